@@ -1,0 +1,3 @@
+from metaeval.cli import main
+
+main()

@@ -1,0 +1,48 @@
+from typing import Any, cast
+
+from django.contrib import messages
+from django.contrib.auth import login, update_session_auth_hash
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import PasswordChangeForm, UserCreationForm
+from django.contrib.auth.models import User
+from django.contrib.auth.views import LoginView
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.crypto import constant_time_compare
+from django.views.decorators.cache import never_cache
+
+from metaeval.accounts.access import replace_token, welcome_key
+
+
+class SignIn(LoginView):
+    template_name = "accounts/sign_in.html"
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        return super().get_context_data(no_accounts=welcome_key() is not None, **context)
+
+
+@login_not_required
+def welcome(request: HttpRequest, key: str) -> HttpResponse:
+    expected = welcome_key()
+    if expected is None:
+        return redirect("sign-in")
+    if not constant_time_compare(key, expected):
+        raise Http404
+    form: UserCreationForm[User] = UserCreationForm(request.POST or None)
+    if form.is_valid():
+        form.instance.is_staff = form.instance.is_superuser = True
+        login(request, form.save())
+        return redirect("studies")
+    return render(request, "accounts/welcome.html", {"form": form})
+
+
+@never_cache
+def account(request: HttpRequest) -> HttpResponse:
+    user = cast(User, request.user)
+    token = replace_token(user) if "new_token" in request.POST else None
+    form = PasswordChangeForm(user, None if token else request.POST or None)
+    if form.is_valid():
+        update_session_auth_hash(request, form.save())
+        messages.success(request, "Your password is changed.")
+        return redirect("account")
+    return render(request, "accounts/account.html", {"form": form, "token": token})

@@ -1,0 +1,25 @@
+"""The `metaeval` command. Commands import what they need when they run, so that help is quick."""
+
+import sys
+
+import click
+
+from metaeval import __version__
+from metaeval.commands import accounts, servers, studies
+from metaeval.errors import InputError
+
+
+@click.group(commands=[*servers.COMMANDS, studies.study, accounts.account])
+@click.version_option(__version__)
+def metaeval() -> None:
+    """Blind rating studies of generated text, from outputs to a verdict.
+
+    Data is kept in METAEVAL_HOME (default: your data folder), or in DATABASE_URL.
+    """
+
+
+def main() -> None:
+    try:
+        metaeval(prog_name="metaeval")
+    except InputError as error:
+        sys.exit(f"Error: {error}")

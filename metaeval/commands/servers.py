@@ -1,0 +1,135 @@
+"""Commands that keep running, and those that they start."""
+
+import signal
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from metaeval.commands.startup import start_django
+from metaeval.processes import exit_with_parent, start_child
+
+THREADS = 4
+
+
+def server_options(command: Callable[..., None]) -> Callable[..., None]:
+    host = click.option("--host", default="127.0.0.1", help="0.0.0.0 lets other machines in.")
+    port = click.option("--port", default=8000, type=click.IntRange(1, 65535), show_default=True)
+    worker = click.option("--worker/--no-worker", default=True, help="Start a worker too.")
+    return host(port(worker(command)))
+
+
+@click.command()
+@server_options
+def serve(host: str, port: int, worker: bool) -> None:
+    """Start the web server and a worker."""
+    start_django()
+    _serve(host, port, worker, {})
+
+
+@click.command()
+@server_options
+def demo(host: str, port: int, worker: bool) -> None:
+    """Load two example studies, then serve."""
+    start_django()
+    from metaeval.studies.demo import load_examples
+
+    _serve(
+        host, port, worker, {"Rate the example": f"{load_examples().raters_path}?participant=me"}
+    )
+
+
+@click.command()
+@click.option(
+    "--queue", "queues", type=click.Choice(["cpu", "gpu"]), multiple=True, help="Default: both."
+)
+@click.option("--concurrency", default=2, type=click.IntRange(1), help="Jobs at once. Default: 2.")
+@click.option("--with-parent", is_flag=True, hidden=True)
+def worker(queues: tuple[str, ...], concurrency: int, with_parent: bool) -> None:
+    """Start a Celery worker alone."""
+    if with_parent:
+        exit_with_parent()
+    start_django(migrate=not with_parent)
+    from metaeval.jobs.models import QUEUES
+    from metaeval.jobs.worker import run_worker
+
+    click.echo(f"A worker takes jobs from: {', '.join(queues or QUEUES)}.", err=True)
+    run_worker(queues or QUEUES, concurrency)
+
+
+@click.command(hidden=True)
+@click.argument("job_id", type=int)
+@click.argument("attempt", type=int)
+def run_job(job_id: int, attempt: int) -> None:
+    exit_with_parent()
+    start_django(migrate=False)
+    from metaeval.jobs.execution import execute
+
+    execute(job_id, attempt)
+
+
+@click.command(
+    hidden=True, add_help_option=False, context_settings={"ignore_unknown_options": True}
+)
+@click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
+def django(arguments: tuple[str, ...]) -> None:
+    """Django's own commands, such as makemigrations."""
+    from django.core.management import execute_from_command_line
+
+    start_django(migrate=False)
+    execute_from_command_line(["metaeval django", *arguments])
+
+
+def _serve(host: str, port: int, with_worker: bool, links: dict[str, str]) -> None:
+    from django.db import connection
+    from django.urls import reverse
+
+    from metaeval.accounts.access import welcome_key
+    from metaeval.addresses import full_url, remember_address
+
+    server = _listen(host, port)
+    shown_host = "127.0.0.1" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    remember_address(f"http://{shown_host}:{port}")
+    key = welcome_key()
+    first = {"Create your account": reverse("welcome", args=[key])} if key else {}
+    for label, path in ({"Dashboard": "/"} | first | links).items():
+        click.echo(f"{label}: {full_url(path)}", err=True)
+    connection.close()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    child = start_child("worker", "--with-parent") if with_worker else None
+    try:
+        server.run()
+    finally:
+        if child:
+            child.kill()  # its jobs are retried by the next worker
+            child.wait()
+
+
+def _listen(host: str, port: int) -> Any:
+    import waitress
+    from django.conf import settings
+
+    from metaeval.formats.sources import MAX_BYTES
+    from metaeval.wsgi import application
+
+    if host not in settings.ALLOWED_HOSTS and not settings.PUBLIC_URL:
+        settings.ALLOWED_HOSTS.append("*")  # nothing says what other machines call this one
+    try:
+        return waitress.create_server(
+            application,
+            host=host,
+            port=port,
+            threads=THREADS,
+            connection_limit=900,  # idle browsers hold some; the usual file limit is 1024
+            channel_timeout=30,
+            asyncore_use_poll=True,
+            max_request_body_size=2 * MAX_BYTES,
+        )
+    except (OSError, ValueError) as error:
+        raise click.ClickException(
+            f"Cannot listen on {host}:{port} ({error}). Choose another with --host or --port."
+        ) from error
+
+
+COMMANDS = [demo, serve, worker, run_job, django]

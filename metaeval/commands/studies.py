@@ -1,0 +1,234 @@
+"""`metaeval study ...`. These work in their own process, with no server or worker."""
+
+import io
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+import click
+
+from metaeval.commands.startup import start_django
+from metaeval.errors import InputError
+
+if TYPE_CHECKING:
+    from metaeval.studies.models import Study
+
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+output_option = click.option(
+    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file."
+)
+
+
+def import_options(command: Callable[..., None]) -> Callable[..., None]:
+    column = click.option(
+        "--column",
+        "columns",
+        multiple=True,
+        metavar="ROLE=NAME",
+        help="Match a column: item, system, text, prompt or verb. "
+        "With one column per system, repeat systems=NAME.",
+    )
+    encoding = click.option("--encoding", default="utf-8", show_default=True)
+    language = click.option("--language", default="en", show_default=True, help="Of the texts.")
+    keep_form = click.option(
+        "--keep-form", is_flag=True, help="Show casing and spacing even if they reveal a system."
+    )
+    return column(encoding(language(keep_form(command))))
+
+
+@click.group()
+def study() -> None:
+    """Create, run and report on rating studies."""
+
+
+@study.command()
+@click.argument("name")
+@click.argument("outputs", type=EXISTING_FILE)
+@click.option("--raters-per-item", type=int, help="Default: 5.")
+@click.option("--items-per-rater", type=int, help="Default: 10.")
+@click.option("--lease-minutes", type=int, help="How long an item is held. Default: 30.")
+@click.option("--open", "state", flag_value="open", help="Let raters in at once.")
+@click.option("--layout", type=click.Choice(["grid", "output", "criterion"]), help="Of a screen.")
+@click.option("--title", help="The heading that raters see.")
+@click.option("--criteria", type=EXISTING_FILE, help="JSON. Default: the four metaphor criteria.")
+@click.option("--instructions", type=EXISTING_FILE, help="Plain text.")
+@click.option("--consent", type=EXISTING_FILE, help="Plain text.")
+@import_options
+def create(outputs: Path, **options: Any) -> None:
+    """Create a study from a table of OUTPUTS, and print the raters' link."""
+    start_django()
+    from metaeval.addresses import full_url
+    from metaeval.studies.editing import SETTINGS, WORDING, draft_study
+
+    given = {name: options.pop(name) for name in ("state", *SETTINGS, *WORDING)}
+    fields = {name: _field(name, value) for name, value in given.items() if value is not None}
+    created = draft_study(**fields)
+    _import(created, outputs, **options)
+    click.echo("Each rater adds ?participant= and their ID to this link.", err=True)
+    if not given["state"]:
+        click.echo("The study is a draft until you run `study open`.", err=True)
+    click.echo(full_url(created.raters_path))
+
+
+@study.command()
+@click.argument("name")
+@click.argument("outputs", type=EXISTING_FILE)
+@import_options
+def add(name: str, outputs: Path, **options: Any) -> None:
+    """Add the items of a table of OUTPUTS to a study."""
+    _import(_find(name), outputs, **options)
+
+
+@study.command("set")
+@click.argument("name")
+@click.option("--raters-per-item", type=int)
+@click.option("--items-per-rater", type=int)
+@click.option("--lease-minutes", type=int)
+def set_numbers(name: str, **numbers: int | None) -> None:
+    """Change a study's numbers, also while it runs."""
+    _update(name, **{field: value for field, value in numbers.items() if value is not None})
+
+
+def _state_command(verb: str, state: str, help_text: str) -> None:
+    @study.command(verb, help=help_text)
+    @click.argument("name")
+    def command(name: str) -> None:
+        _update(name, state=state)
+
+
+_state_command("open", "open", "Let raters in.")
+_state_command("pause", "paused", "Hand out no items until the study is opened again.")
+_state_command("close", "closed", "End a study and fix its results.")
+
+
+@study.command("list")
+def list_studies() -> None:
+    """Show each study's state, progress and link."""
+    start_django()
+    from tabulate import tabulate
+
+    from metaeval.addresses import full_url
+    from metaeval.studies.models import Study
+    from metaeval.studies.progress import items_and_answers
+
+    studies = list(Study.objects.all())
+    totals = items_and_answers(studies)
+    rows = []
+    for each in studies:
+        items, answers = totals[each.pk]
+        progress = f"{answers} of {items * each.raters_per_item}"
+        rows.append((each.name, each.state, progress, full_url(each.raters_path)))
+    click.echo(tabulate(rows, ("Study", "State", "Answers", "Link"), disable_numparse=bool(rows)))
+
+
+@study.command()
+@click.argument("name")
+@click.option("--all", "everything", is_flag=True, help="Include ratings that do not count.")
+@click.option("--table", type=click.Choice(["ratings", "outputs", "raters"]), default="ratings")
+@output_option
+def export(name: str, everything: bool, table: str, output: Path | None) -> None:
+    """Write a study's ratings as CSV."""
+    found = _find(name)
+    from metaeval.formats.spreadsheets import EXCEL_ENCODING
+    from metaeval.studies.exporting import Table, write_table
+
+    with _destination(output, EXCEL_ENCODING) as file:
+        write_table(found, Table.ALL_RATINGS if everything and table == "ratings" else table, file)
+
+
+@study.command()
+@click.argument("name")
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(["text", "json"], case_sensitive=False),
+    help="Default: json for a file named *.json, else text.",
+)
+@output_option
+def report(name: str, format_name: str | None, output: Path | None) -> None:
+    """Print means, agreement and the test of every pair of systems."""
+    found = _find(name)
+    from metaeval.reports.renderings import RENDERINGS
+    from metaeval.reports.report import build_report
+
+    built = build_report(found)
+    if not built["answers"]:
+        raise InputError(f"The study '{name}' has no ratings yet.")
+    by_name = "json" if output and output.suffix.lower() == ".json" else "text"
+    with _destination(output, "utf-8") as file:
+        file.write(RENDERINGS[format_name or by_name](built))
+
+
+def _find(name: str) -> "Study":
+    start_django()
+    from metaeval.studies.models import Study
+
+    found = Study.objects.filter(name=name.strip()).first()
+    if found is None:
+        raise InputError(f"There is no study named '{name}'. `study list` shows the names.")
+    return found
+
+
+def _update(name: str, /, **fields: Any) -> None:
+    found = _find(name)
+    from metaeval.studies.editing import update_study
+
+    changed = update_study(found.pk, **fields)
+    click.echo(
+        f"{changed.name} is {changed.state}. Raters per item: {changed.raters_per_item}. "
+        f"Items per rater: {changed.items_per_rater}.",
+        err=True,
+    )
+
+
+def _field(name: str, value: Any) -> Any:
+    """A study's field from its option, which may name a file."""
+    import msgspec
+
+    from metaeval.formats.sources import Source
+
+    if not isinstance(value, Path):
+        return value
+    try:
+        with value.open("rb") as file:
+            text = Source(file, value.name).read_text()
+        return msgspec.json.decode(text) if name == "criteria" else text
+    except (InputError, msgspec.DecodeError, RecursionError) as error:
+        raise InputError(f"{value}: {error}") from error
+
+
+def _import(into: "Study", path: Path, columns: tuple[str, ...], **options: Any) -> None:
+    from metaeval.formats.columns import Columns
+    from metaeval.studies.importing import ImportOptions, import_outputs
+
+    chosen = Columns()
+    for role, _, column in (pair.partition("=") for pair in columns):
+        if role not in Columns.__struct_fields__ or not column:
+            raise InputError("--column takes a role and a column's name, as in text=Sentence.")
+        setattr(chosen, role, [*chosen.systems, column] if role == "systems" else column)
+    with path.open("rb") as file:
+        batch = import_outputs(into, file, path.name, ImportOptions(chosen, **options))
+    lines = [f"Imported {batch.item_count:,} items. Systems: {', '.join(batch.systems)}."]
+    lines += batch.notes + batch.giveaways
+    if batch.giveaways and batch.keep_form:
+        lines.append("Raters see the outputs as they are, and may recognise a system.")
+    elif batch.giveaways:
+        lines.append("Raters see all outputs in one form; --keep-form would show the originals.")
+    click.echo("\n".join(lines), err=True)
+
+
+@contextmanager
+def _destination(path: Path | None, file_encoding: str) -> Iterator[IO[str]]:
+    if path is None:
+        stream = io.TextIOWrapper(sys.stdout.buffer, "utf-8", newline="")
+        yield stream
+        stream.detach()  # flushes, and leaves standard output open
+        return
+    try:
+        with path.open("w", encoding=file_encoding, newline="") as file:
+            yield file
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error

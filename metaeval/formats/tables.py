@@ -1,0 +1,118 @@
+"""One reader for every kind of table: finds the header and numbers rows as a spreadsheet does."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+
+import msgspec
+
+from metaeval.errors import InputError
+from metaeval.formats.delimited import read_delimited
+from metaeval.formats.sources import Source
+from metaeval.formats.workbooks import read_workbook
+
+Row = tuple[int, list[str]]
+
+PREVIEW_BYTES = 2**20
+MAX_JSON_KEYS = 1000
+JSON_LINES = {".jsonl", ".ndjson", ".json"}
+OTHER_FORMATS = {".xls", ".ods", ".numbers", ".zip", ".pdf", ".doc", ".docx", ".parquet"}
+
+
+@dataclass
+class Table:
+    header: list[str]
+    rows: Iterator[Row]  # never empty, and as wide as the header
+
+
+def column_key(name: str) -> str:
+    """`Item ID`, `item_id` and `item-id` name the same column."""
+    return re.sub(r"[\s_-]+", "", name.casefold())
+
+
+def read_table(source: Source, known: Collection[str], *, preview: bool = False) -> Table:
+    """`known` column names tell the header from a title. A `preview` reads the start only."""
+    known_keys = set(map(column_key, known))
+
+    def is_header(cells: list[str]) -> bool:
+        return len(known_keys.intersection(map(column_key, cells))) >= 2
+
+    if source.suffix in OTHER_FORMATS:
+        raise InputError(f"{source.suffix} files cannot be read. Save it as CSV or XLSX.")
+    if source.suffix in (".xlsx", ".xlsm"):
+        cells = read_workbook(source.read_bytes(), is_header)
+    else:
+        text = source.read_text(PREVIEW_BYTES if preview else None)
+        if source.suffix in JSON_LINES:
+            return _read_json_lines(text, cut_short=preview)
+        cells = read_delimited(text, is_header, cut_short=preview)
+
+    stripped = ([cell.strip() for cell in row] for row in cells)
+    rows = ((number, row) for number, row in enumerate(stripped, 1) if any(row))
+    top = list(islice(rows, 50))
+    if not top:
+        raise InputError("The file is empty.")
+    found = (index for index, (_, row) in enumerate(top) if is_header(row))
+    at = next(found, None)
+    if at is None:
+        at = _first_full_row([row for _, row in top])
+    header = top[at][1]
+    return Table(header, _body(chain(top[at + 1 :], rows), header))
+
+
+def _first_full_row(rows: list[list[str]]) -> int:
+    """A title above the header fills fewer cells than the table's usual row."""
+    filled = [sum(map(bool, row)) for row in rows]
+    usual = max(Counter(filled).most_common(), key=lambda entry: (entry[1], entry[0]))[0]
+    # The header may leave one cell empty, as pandas does above its index.
+    return next(
+        index for index, count in enumerate(filled) if count >= max(usual - 1, min(usual, 2))
+    )
+
+
+def _body(rows: Iterable[Row], header: list[str]) -> Iterator[Row]:
+    width = len(header)
+    named = max(index for index, name in enumerate(header) if name) + 1
+    for number, row in rows:
+        if len(row) > named and any(row[named:]):
+            raise InputError(
+                f"Row {number} has more cells than the header has names ({named}). "
+                "Put a text that holds the separator in quotation marks, or name the column."
+            )
+        if len(row) != width:
+            row = (row + [""] * width)[:width]
+        if row != header:  # joined files repeat it
+            yield number, row
+
+
+def _read_json_lines(text: str, *, cut_short: bool) -> Table:
+    lines = text.split("\n")
+    if cut_short and len(lines) > 1 and not lines[-1].rstrip().endswith("}"):
+        lines.pop()
+    decode = msgspec.json.Decoder(dict[str, object]).decode
+    records = []
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        try:
+            record = decode(line)
+        except (msgspec.DecodeError, RecursionError) as error:
+            raise InputError(f"Row {number} is not one JSON object on a line: {error}") from error
+        # Lists and objects are not cells, so their keys are not columns.
+        cells = {
+            key.strip(): "" if value is None else str(value).strip()
+            for key, value in record.items()
+            if not isinstance(value, list | dict)
+        }
+        if any("\0" in part for part in chain(cells, cells.values())):
+            raise InputError(f"Row {number} holds a zero character (\\u0000).")
+        records.append((number, cells))
+    header = list(dict.fromkeys(key for _, cells in records for key in cells))
+    if not header:
+        raise InputError("The file is empty.")
+    if len(header) > MAX_JSON_KEYS:
+        raise InputError(f"The file has {len(header):,} keys; the limit is {MAX_JSON_KEYS:,}.")
+    rows = ((number, [cells.get(key, "") for key in header]) for number, cells in records)
+    return Table(header, ((number, row) for number, row in rows if any(row)))

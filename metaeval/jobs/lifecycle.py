@@ -1,0 +1,92 @@
+"""A job's changes of state. Each is a conditional update, so racing processes cannot both win."""
+
+import logging
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import F, QuerySet, TextField, Value
+from django.db.models.functions import Concat
+from django.utils import timezone
+
+from metaeval.jobs.models import Job, JobState, Worker, presumed_dead_before
+
+MAX_ATTEMPTS = 3
+RESEND_AFTER = timedelta(seconds=30)
+
+logger = logging.getLogger(__name__)
+
+
+def enqueue(job: Job) -> None:
+    from metaeval.jobs import broker
+
+    try:
+        broker.send(job.pk, job.queue)
+    except Exception as error:  # each transport raises its own kinds; `recover` sends it again
+        logger.warning("Job %s could not be sent to the broker: %s", job.pk, error)
+
+
+def claim(job_id: int) -> Job | None:
+    """The job, if this call is the one that may run it."""
+    queued = Job.objects.filter(pk=job_id, state=JobState.QUEUED)
+    if queued.update(state=JobState.RUNNING, attempt=F("attempt") + 1, heard_at=timezone.now()):
+        return Job.objects.get(pk=job_id)
+    return None
+
+
+def this_attempt(job: Job) -> QuerySet[Job]:
+    """The job's row, for as long as this attempt is the one that counts."""
+    return Job.objects.filter(pk=job.pk, attempt=job.attempt, state=JobState.RUNNING)
+
+
+def with_line(line: str) -> Concat:
+    stamped = f"{timezone.now():%H:%M:%S}  {line}\n"
+    return Concat("log", Value(stamped), output_field=TextField())
+
+
+def finish(job: Job, state: JobState, **fields: Any) -> bool:
+    line = with_line(f"{state.label}.")
+    changes = {"state": state, "finished_at": timezone.now(), "log": line} | fields
+    return bool(this_attempt(job).update(**changes))
+
+
+def cancel(job: Job) -> None:
+    """A running job stops at its next report of progress; one that finishes first is done."""
+    rows = Job.objects.filter(pk=job.pk)
+    rows.filter(state__in=[JobState.QUEUED, JobState.RUNNING]).update(cancel_requested=True)
+    rows.filter(state=JobState.QUEUED).update(state=JobState.CANCELLED, finished_at=timezone.now())
+    job.refresh_from_db()
+    if job.is_interrupted:
+        finish(job, JobState.CANCELLED)
+        job.refresh_from_db()
+
+
+def retry_or_fail(job: Job, cause: str) -> None:
+    """For an attempt that ended without a word; does nothing if the job is over."""
+    requeue = {"state": JobState.QUEUED, "progress": 0, "heard_at": timezone.now()}
+    wanted = this_attempt(job).filter(cancel_requested=False)
+    if job.attempt >= MAX_ATTEMPTS and wanted.exists():
+        finish(job, JobState.FAILED, error=f"{cause} Gave up after {MAX_ATTEMPTS} attempts.")
+    elif wanted.update(**requeue, log=with_line(f"{cause} Trying again.")):
+        enqueue(job)
+    else:
+        finish(job, JobState.CANCELLED)
+
+
+def recover() -> None:
+    """Pick up the jobs of dead workers, and those whose message was lost."""
+    for job in Job.objects.filter(state=JobState.RUNNING, heard_at__lt=presumed_dead_before()):
+        retry_or_fail(job, "Its worker stopped.")
+    overdue = Job.objects.filter(state=JobState.QUEUED, heard_at__lt=timezone.now() - RESEND_AFTER)
+    for job in overdue.all():
+        if overdue.filter(pk=job.pk).update(heard_at=timezone.now()):
+            enqueue(job)
+
+
+def live_queues() -> set[str]:
+    alive = Worker.objects.filter(heard_at__gte=presumed_dead_before())
+    return set(alive.values_list("queue", flat=True))
+
+
+def lacks_worker(job: Job) -> bool:
+    waiting = job.state == JobState.QUEUED or job.is_interrupted
+    return waiting and job.queue not in live_queues()

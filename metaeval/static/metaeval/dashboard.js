@@ -1,0 +1,12 @@
+"use strict";
+
+document.addEventListener("click", async (event) => {
+  const button = event.target.closest("[data-copy]");
+  if (!button) return;
+  const input = document.getElementById(button.dataset.copy);
+  input.select();
+  // Without HTTPS there is no clipboard, and the text stays selected for Ctrl-C.
+  if (!navigator.clipboard) return;
+  await navigator.clipboard.writeText(input.value);
+  button.textContent = "Copied";
+});

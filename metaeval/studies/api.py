@@ -1,0 +1,103 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import BaseSerializer
+
+from metaeval.errors import InputError
+from metaeval.jobs.api import JobSerializer, job_response
+from metaeval.jobs.models import JobState
+from metaeval.studies import editing, serializers
+from metaeval.studies.models import Study
+from metaeval.studies.progress import study_progress
+from metaeval.studies.tasks import start_export
+from metaeval.studies.uploads import keep_upload, start_import
+
+
+class StudyViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
+    """Rating studies."""
+
+    queryset = Study.objects.all()
+    serializer_class = serializers.StudySerializer
+    lookup_value_converter = "int"
+
+    @extend_schema(
+        request={"multipart/form-data": serializers.NewStudySerializer},
+        responses={202: JobSerializer},
+    )
+    def create(self, request: Request) -> Response:
+        """Create a study from a file of outputs. The finished job's result names the study."""
+        posted = serializers.NewStudySerializer(data=request.data)
+        posted.is_valid(raise_exception=True)
+        return self._import(posted, None, posted.study_fields())
+
+    def partial_update(self, request: Request, pk: int) -> Response:
+        """Change settings or wording, or set `state` to open, paused or closed."""
+        posted = self.get_serializer(self.get_object(), data=request.data, partial=True)
+        posted.is_valid(raise_exception=True)
+        return Response(self.get_serializer(editing.update_study(pk, **posted.validated_data)).data)
+
+    def perform_destroy(self, instance: Study) -> None:
+        editing.delete_study(instance.pk)
+
+    @extend_schema(responses=serializers.ProgressSerializer)
+    @action(detail=True)
+    def progress(self, request: Request, pk: int) -> Response:
+        """How far the study has come."""
+        return Response(serializers.ProgressSerializer(study_progress(self.get_object())).data)
+
+    @extend_schema(responses=serializers.ItemSerializer(many=True))
+    @action(detail=True)
+    def items(self, request: Request, pk: int) -> Response:
+        """The items, with their outputs as imported and as shown."""
+        return self._page(self.get_object().items.order_by("pk"), serializers.ItemSerializer)
+
+    @extend_schema(
+        request={"multipart/form-data": serializers.ImportSerializer},
+        responses={202: JobSerializer},
+    )
+    @items.mapping.post
+    def add_items(self, request: Request, pk: int) -> Response:
+        """Add the items of a file of outputs."""
+        study = self.get_object()
+        posted = serializers.ImportSerializer(data=request.data)
+        posted.is_valid(raise_exception=True)
+        return self._import(posted, study, {})
+
+    @extend_schema(responses=serializers.BatchSerializer(many=True))
+    @action(detail=True)
+    def imports(self, request: Request, pk: int) -> Response:
+        """The imported files, and what was noticed in each."""
+        return self._page(self.get_object().batches.all(), serializers.BatchSerializer)
+
+    @extend_schema(responses=serializers.RaterSerializer(many=True))
+    @action(detail=True)
+    def raters(self, request: Request, pk: int) -> Response:
+        """Everyone who consented, with their completion code."""
+        return self._page(self.get_object().raters.order_by("pk"), serializers.RaterSerializer)
+
+    @extend_schema(request=serializers.ExportSerializer, responses={202: JobSerializer})
+    @action(detail=True, methods=["post"])
+    def exports(self, request: Request, pk: int) -> Response:
+        """Write a table as CSV. The finished job's `file` is its address."""
+        posted = serializers.ExportSerializer(data=request.data)
+        posted.is_valid(raise_exception=True)
+        return job_response(
+            request, start_export(self.get_object(), posted.validated_data["table"])
+        )
+
+    def _import(
+        self, posted: serializers.ImportSerializer, study: Study | None, new_study: dict[str, Any]
+    ) -> Response:
+        upload = keep_upload(posted.validated_data["file"], study)
+        job = start_import(upload, posted.import_options(), new_study)
+        if job.state == JobState.FAILED:
+            raise InputError(job.error)
+        return job_response(self.request, job)
+
+    def _page(self, rows: QuerySet[Any], serializer: type[BaseSerializer[Any]]) -> Response:
+        return self.get_paginated_response(serializer(self.paginate_queryset(rows), many=True).data)

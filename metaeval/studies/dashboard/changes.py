@@ -1,0 +1,80 @@
+"""Pages and buttons that change a study."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from metaeval.errors import InputError
+from metaeval.studies import editing
+from metaeval.studies.dashboard import forms
+from metaeval.studies.models import Batch, Study
+
+
+def settings_page(request: HttpRequest, study_id: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=study_id)
+    form = forms.SettingsForm(request.POST or None, initial=vars(study))
+    if form.is_valid():
+        try:
+            editing.update_study(study_id, **form.cleaned_data)
+        except InputError as error:
+            form.add_error(None, str(error))
+        else:
+            messages.success(request, "The settings are saved.")
+            return redirect("study", study_id)
+    deletable = editing.is_deletable(study)
+    return render(
+        request, "studies/settings.html", {"study": study, "form": form, "deletable": deletable}
+    )
+
+
+def wording_page(request: HttpRequest, study_id: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=study_id)
+    form = forms.WordingForm(request.POST or None, initial=vars(study))
+    initial = [forms.criterion_initial(criterion) for criterion in study.scales]
+    criteria = forms.CriteriaFormSet(request.POST or None, initial=initial)
+    if form.is_valid() and criteria.is_valid():
+        try:
+            editing.update_study(
+                study_id, criteria=forms.typed_criteria(criteria), **form.cleaned_data
+            )
+        except InputError as error:
+            form.add_error(None, str(error))
+        else:
+            messages.success(request, "The wording is saved.")
+            return redirect("study-wording", study_id)
+    context = {"study": study, "form": form, "criteria": criteria}
+    obstacle = editing.obstacle_to_rewording(study)
+    return render(request, "studies/wording.html", context | {"obstacle": obstacle})
+
+
+@require_POST
+def set_state(request: HttpRequest, study_id: int) -> HttpResponse:
+    get_object_or_404(Study, pk=study_id)
+    try:
+        editing.update_study(study_id, state=request.POST.get("state", ""))
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect("study", study_id)
+
+
+@require_POST
+def set_form(request: HttpRequest, batch_id: int) -> HttpResponse:
+    batch = get_object_or_404(Batch, pk=batch_id)
+    try:
+        editing.set_keep_form(batch, request.POST.get("keep_form") == "yes")
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect("study", batch.study_id)
+
+
+@require_POST
+def delete(request: HttpRequest, study_id: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=study_id)
+    try:
+        editing.delete_study(study_id)
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("study", study_id)
+    messages.success(request, f"Deleted {study.name}.")
+    return redirect("studies")

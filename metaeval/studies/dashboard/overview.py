@@ -1,0 +1,82 @@
+"""Pages that show studies and their progress, and downloads."""
+
+import io
+from collections import Counter
+
+from django.core.paginator import Paginator
+from django.db.models import Count, Max
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_POST
+
+from metaeval.addresses import full_url
+from metaeval.formats.spreadsheets import EXCEL_ENCODING
+from metaeval.studies.answers import counted_tasks
+from metaeval.studies.editing import obstacle_to_rewording
+from metaeval.studies.exporting import Table, is_short_export, write_table
+from metaeval.studies.models import Study
+from metaeval.studies.progress import items_and_answers, study_progress, tasks_in_progress
+from metaeval.studies.tasks import export_filename, start_export
+
+PAGE_SIZE = 50
+
+
+def study_list(request: HttpRequest) -> HttpResponse:
+    studies = Paginator(Study.objects.all(), PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {"studies": studies, "totals": items_and_answers(list(studies))}
+    return render(request, "studies/list.html", context)
+
+
+def study_page(request: HttpRequest, study_id: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=study_id)
+    context = {
+        "study": study,
+        "progress": study_progress(study),
+        "link": full_url(study.raters_path, request),
+        "batches": [
+            (batch, bool(batch.giveaways) and not obstacle_to_rewording(study, batch))
+            for batch in study.batches.all()
+        ],
+        "tables": Table.choices,
+    }
+    return render(request, "studies/overview.html", context)
+
+
+def item_list(request: HttpRequest, study_id: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=study_id)
+    items = Paginator(study.items.order_by("pk"), PAGE_SIZE).get_page(request.GET.get("page"))
+    in_progress = Counter(tasks_in_progress(study).values_list("item", flat=True))
+    context = {"study": study, "items": items, "in_progress": in_progress}
+    return render(request, "studies/items.html", context)
+
+
+def rater_list(request: HttpRequest, study_id: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=study_id)
+    raters = Paginator(study.raters.order_by("-pk"), PAGE_SIZE).get_page(request.GET.get("page"))
+    counted = counted_tasks(study).filter(rater__in=list(raters)).values("rater")
+    work = counted.annotate(counted=Count("*"), last=Max("answered_at"))
+    context = {
+        "study": study,
+        "raters": raters,
+        "work": {row["rater"]: row for row in work},
+        "rating_now": set(tasks_in_progress(study).values_list("rater", flat=True)),
+    }
+    return render(request, "studies/raters.html", context)
+
+
+@require_POST
+def export(request: HttpRequest, study_id: int, table: str) -> HttpResponse:
+    study = get_object_or_404(Study, pk=study_id)
+    if table not in Table.values:
+        raise Http404
+    if not is_short_export(study, table):
+        return redirect("job", start_export(study, table).pk)
+    text = io.StringIO(newline="")
+    write_table(study, table, text)
+    disposition = content_disposition_header(True, export_filename(study, table))
+    return HttpResponse(
+        text.getvalue().encode(EXCEL_ENCODING),
+        content_type="text/csv; charset=utf-8",
+        headers={"Content-Disposition": disposition},
+    )

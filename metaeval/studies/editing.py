@@ -1,0 +1,131 @@
+"""What a researcher may change in a study, and when."""
+
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from metaeval.errors import InputError
+from metaeval.studies.answers import place_answers_kept_while_closed
+from metaeval.studies.criteria import check_criteria
+from metaeval.studies.locking import locked_study
+from metaeval.studies.models import Batch, Study, StudyState, TaskState
+
+WORDING = ("title", "consent", "instructions", "layout", "criteria")
+SETTINGS = ("name", "raters_per_item", "items_per_rater", "lease_minutes")
+
+
+def draft_study(**fields: Any) -> Study:
+    """A checked study that is not saved yet: it is saved together with its first items."""
+    study = Study(**_tidied(fields))
+    _check(study)
+    return study
+
+
+def save_study(study: Study) -> None:
+    try:
+        with transaction.atomic():
+            study.save()
+    except IntegrityError as error:
+        raise InputError(_name_taken(study)) from error
+
+
+def update_study(study_id: int, **fields: Any) -> Study:
+    with locked_study(pk=study_id) as study:
+        changes = {k: value for k, value in _tidied(fields).items() if value != getattr(study, k)}
+        if changes.keys() & WORDING:
+            _clear_for_rewording(study)
+        lowered = changes.get("raters_per_item", study.raters_per_item) < study.raters_per_item
+        if lowered and study.items.filter(taken__gt=changes["raters_per_item"]).exists():
+            raise InputError(
+                f"Some items already have more than {changes['raters_per_item']} raters, "
+                "so the number cannot be lowered that far."
+            )
+        if changes.get("state") == StudyState.DRAFT:
+            raise InputError("A study cannot become a draft again. Pause it instead.")
+        if "state" in changes and study.simulated and study.state == StudyState.CLOSED:
+            raise InputError(
+                "This study's ratings are simulated, so it cannot be opened to people."
+            )
+        for name, value in changes.items():
+            setattr(study, name, value)
+        _check(study)
+        save_study(study)
+        if "state" in changes and study.state != StudyState.CLOSED:
+            place_answers_kept_while_closed(study)
+    return study
+
+
+def set_keep_form(batch: Batch, keep_form: bool) -> None:
+    """Show a batch's outputs as they were imported, or in their common form."""
+    with locked_study(pk=batch.study_id) as study:
+        if obstacle := obstacle_to_rewording(study, batch):
+            raise InputError(obstacle)
+        study.tasks.filter(item__batch=batch).delete()  # their rows may have merged texts
+        batch.items.update(keep_form=keep_form, taken=0)
+        batch.keep_form = keep_form
+        batch.save(update_fields=["keep_form"])
+
+
+def is_deletable(study: Study) -> bool:
+    if study.simulated and study.state == StudyState.CLOSED:
+        return True
+    return not obstacle_to_rewording(study)
+
+
+def delete_study(study_id: int) -> None:
+    with locked_study(pk=study_id) as study:
+        if not is_deletable(study):
+            raise InputError("Raters have worked on this study, so it is kept. Close it instead.")
+        study.delete()
+
+
+def obstacle_to_rewording(study: Study, batch: Batch | None = None) -> str:
+    """Why what raters see cannot change now; empty if it can."""
+    tasks = study.tasks.filter(item__batch=batch) if batch else study.tasks.all()
+    if tasks.filter(score_count__gt=0).exists():
+        return "Raters have answered, so what they saw can no longer be changed."
+    if tasks.filter(state=TaskState.HELD, held_until__gt=timezone.now()).exists():
+        return (
+            "A rater has an item on screen, so what they see cannot be changed. If they do not "
+            f"answer, you can change it in {study.lease_minutes} minutes at most."
+        )
+    return ""
+
+
+def _clear_for_rewording(study: Study) -> None:
+    if obstacle := obstacle_to_rewording(study):
+        raise InputError(obstacle)
+    # Nobody has answered. Those who looked in start again, and consent to the new text.
+    study.raters.all().delete()
+    study.items.filter(taken__gt=0).update(taken=0)
+
+
+def _tidied(fields: dict[str, Any]) -> dict[str, Any]:
+    """Browsers send line breaks as CRLF, which must not look like a change of wording."""
+    tidied = {}
+    for name, value in fields.items():
+        if isinstance(value, str) and "\0" in value:
+            raise InputError(f"The {name} holds a zero character.")
+        tidied[name] = value.replace("\r\n", "\n").strip() if isinstance(value, str) else value
+    if "criteria" in tidied:
+        tidied["criteria"] = check_criteria(tidied["criteria"])
+    return tidied
+
+
+def _check(study: Study) -> None:
+    try:
+        study.clean_fields()
+    except ValidationError as error:
+        lines = [
+            f"{name.replace('_', ' ').capitalize()}: {' '.join(messages)}"
+            for name, messages in error.message_dict.items()
+        ]
+        raise InputError("\n".join(lines)) from error
+    if Study.objects.filter(name=study.name).exclude(key=study.key).exists():
+        raise InputError(_name_taken(study))
+
+
+def _name_taken(study: Study) -> str:
+    return f"There is already a study named '{study.name}'."

@@ -1,0 +1,128 @@
+"""Outputs from a file into a study: all of them or none."""
+
+import re
+from collections.abc import Callable
+from typing import IO
+
+from django.db import IntegrityError, transaction
+from msgspec import Struct, field
+
+from metaeval.errors import InputError
+from metaeval.formats.columns import Columns
+from metaeval.formats.outputs import ItemOutputs, Outputs, read_outputs
+from metaeval.formats.sources import Source
+from metaeval.studies.blinding import Blinding, inspect_form
+from metaeval.studies.editing import save_study
+from metaeval.studies.models import Batch, Item, Study, Upload
+from metaeval.studies.verbs import forms_in
+
+Progress = Callable[[float, str], None]
+
+LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,7}){0,2}")
+
+
+class ImportOptions(Struct):
+    columns: Columns = field(default_factory=Columns)
+    guess_columns: bool = True
+    encoding: str = "utf-8"
+    language: str = "en"
+    keep_form: bool = False
+
+
+def import_outputs(
+    study: Study,
+    file: IO[bytes],
+    filename: str,
+    options: ImportOptions | None = None,
+    *,
+    upload: Upload | None = None,
+    progress: Progress = lambda share, message: None,
+) -> Batch:
+    """Add a file's items to `study`. A study that is not saved yet is saved with them."""
+    options = options or ImportOptions()
+    if not LANGUAGE_TAG.fullmatch(options.language):
+        raise InputError(f"'{options.language}' is not a language code such as en, es, fa or ru.")
+    progress(0.05, f"Reading {filename}.")
+    source = Source(file, filename, options.encoding)
+    outputs = read_outputs(source, options.columns, guess=options.guess_columns)
+    progress(0.4, f"Read {len(outputs.items):,} items. Looking for forms that reveal a system.")
+    blinding = inspect_form([item.texts for item in outputs.items])
+    batch = Batch(
+        upload=upload,
+        filename=filename,
+        item_count=len(outputs.items),
+        systems=outputs.systems,
+        notes=outputs.notes + blinding.notes + _study_notes(study, outputs),
+        giveaways=blinding.giveaways,
+        keep_form=options.keep_form,
+    )
+    items = [_item(read, blinding, options) for read in outputs.items]
+    progress(0.7, "Storing the items.")
+    try:
+        _store(study, batch, items)
+    except IntegrityError:
+        _refuse_known_items(study, outputs)
+        raise
+    return batch
+
+
+def system_names(study: Study) -> list[str]:
+    return sorted({name for batch in study.batches.all() for name in batch.systems})
+
+
+@transaction.atomic
+def _store(study: Study, batch: Batch, items: list[Item]) -> None:
+    if study.pk is None:
+        save_study(study)
+    batch.study = study
+    batch.save()
+    for item in items:
+        item.study_id, item.batch_id = study.pk, batch.pk
+    Item.objects.bulk_create(items, batch_size=2000)
+
+
+def _item(read: ItemOutputs, blinding: Blinding, options: ImportOptions) -> Item:
+    evened = {system: blinding.evened(text) for system, text in read.texts.items()}
+    return Item(
+        key=read.key,
+        language=options.language,
+        prompt=read.prompt,
+        verb=read.verb,
+        verb_forms=forms_in([*read.texts.values(), read.prompt], read.verb, options.language),
+        outputs=read.texts,
+        evened={system: text for system, text in evened.items() if text != read.texts[system]},
+        keep_form=options.keep_form,
+    )
+
+
+def _study_notes(study: Study, outputs: Outputs) -> list[str]:
+    """What is odd about these outputs in this study. Raises for a system spelt another way."""
+    notes = []
+    known = system_names(study) if study.pk else outputs.systems
+    spellings = {name.casefold(): name for name in known}
+    for name in outputs.systems:
+        if spellings.get(name.casefold(), name) != name:
+            raise InputError(
+                f"The study spells the system '{name}' as '{spellings[name.casefold()]}'. "
+                "Use that spelling. Nothing was imported."
+            )
+    if absent := sorted(set(known) - set(outputs.systems)):
+        notes.append(f"Systems of the study that these items lack: {', '.join(absent)}.")
+    if new := sorted(set(outputs.systems) - set(known)):
+        notes.append(f"Systems that the study's earlier items lack: {', '.join(new)}.")
+    verbless = sum(not item.verb for item in outputs.items)
+    if verbless and any(criterion.name == "meta-v" for criterion in study.scales):
+        notes.append(
+            f"{verbless:,} of {len(outputs.items):,} items name no verb. "
+            "A 'verb' column tells raters which verb to judge for meta-v."
+        )
+    return notes
+
+
+def _refuse_known_items(study: Study, outputs: Outputs) -> None:
+    known = set(study.items.values_list("key", flat=True))
+    if clashes := [item for item in outputs.items if item.key in known]:
+        raise InputError(
+            f"Row {clashes[0].row}: the study already has the item '{clashes[0].key}' "
+            f"({len(clashes):,} of the file's items are in it). Nothing was imported."
+        )

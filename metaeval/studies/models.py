@@ -1,0 +1,191 @@
+import random
+import secrets
+import uuid
+from functools import cached_property
+
+from django.core.validators import MaxLengthValidator, MaxValueValidator, MinValueValidator
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+from metaeval.studies import defaults
+from metaeval.studies.criteria import Criterion, load_criteria
+
+
+def new_key() -> str:
+    return secrets.token_hex(10)
+
+
+def new_code() -> str:
+    """No letters or digits that look alike, and no vowels to spell words with."""
+    return "".join(secrets.choice("BCDFGHJKMNPQRTVWXY34679") for _ in range(8))
+
+
+def new_draw() -> float:
+    return random.random()
+
+
+def between(lowest: int, highest: int) -> list[MinValueValidator | MaxValueValidator]:
+    return [MinValueValidator(lowest), MaxValueValidator(highest)]
+
+
+class StudyState(models.TextChoices):
+    DRAFT = "draft"
+    OPEN = "open"
+    PAUSED = "paused"
+    CLOSED = "closed"
+
+
+class Layout(models.TextChoices):
+    GRID = "grid", "All of an item's outputs and criteria on one screen"
+    OUTPUT = "output", "One output a screen"
+    CRITERION = "criterion", "One criterion a screen"
+
+
+class Study(models.Model):
+    name = models.CharField(max_length=100, unique=True, help_text="Raters never see it.")
+    key = models.CharField(max_length=40, unique=True, default=new_key)  # in the raters' link
+    state = models.CharField(max_length=20, choices=StudyState, default=StudyState.DRAFT)
+    raters_per_item = models.PositiveIntegerField(
+        default=5, validators=between(1, 1000), help_text="Each item gets exactly this many."
+    )
+    items_per_rater = models.PositiveIntegerField(
+        default=10, validators=between(1, 1_000_000), help_text="The most that one person rates."
+    )
+    lease_minutes = models.PositiveIntegerField(
+        "minutes to hold an item",
+        default=30,
+        validators=between(1, 10_080),
+        help_text="After this, an unanswered item can go to someone else.",
+    )
+
+    title = models.CharField(max_length=200, default=defaults.TITLE)
+    consent = models.TextField(default=defaults.CONSENT, validators=[MaxLengthValidator(50_000)])
+    instructions = models.TextField(
+        default=defaults.INSTRUCTIONS, validators=[MaxLengthValidator(50_000)]
+    )
+    layout = models.CharField(max_length=20, choices=Layout, default=Layout.GRID)
+    criteria = models.JSONField(default=defaults.metaphor_criteria)
+
+    simulated = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-id"]
+
+    @cached_property
+    def scales(self) -> list[Criterion]:
+        return load_criteria(self.criteria)
+
+    @property
+    def raters_path(self) -> str:
+        return reverse("arrive", args=[self.key])
+
+
+def upload_path(upload: "Upload", filename: str) -> str:
+    return f"uploads/{uuid.uuid4().hex}"
+
+
+class Upload(models.Model):
+    """A file that waits to be imported, into `study` or into a new study."""
+
+    file = models.FileField(upload_to=upload_path)
+    name = models.TextField()
+    study = models.ForeignKey(Study, models.CASCADE, null=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+class Batch(models.Model):
+    """The items of one import, and what the import noticed."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="batches")
+    # Unique, so that a repeated job or a double click cannot import a file twice.
+    upload = models.OneToOneField(Upload, models.SET_NULL, null=True)
+    filename = models.TextField()
+    item_count = models.PositiveIntegerField()
+    systems = models.JSONField()
+    notes = models.JSONField()
+    giveaways = models.JSONField()  # differences of form between systems, in words
+    keep_form = models.BooleanField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+
+
+class Item(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="items", db_index=False)
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="items")
+    key = models.CharField(max_length=200)
+    language = models.CharField(max_length=20)
+    prompt = models.TextField(blank=True)
+    verb = models.TextField(blank=True)
+    verb_forms = models.JSONField(default=list)  # the words to highlight, case-folded
+    outputs = models.JSONField()  # system -> text as imported
+    evened = models.JSONField(default=dict)  # system -> text in the common form, where it differs
+    keep_form = models.BooleanField(default=False)  # the batch's, copied to spare raters a join
+
+    answers = models.PositiveIntegerField(default=0)
+    taken = models.PositiveIntegerField(default=0)  # answers plus held tasks
+    draw = models.FloatField(default=new_draw)  # breaks ties between equally taken items
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "key"], name="one_item_a_key")]
+        indexes = [models.Index(fields=["study", "taken", "draw"], name="next_item")]
+
+    @cached_property
+    def shown(self) -> dict[str, str]:
+        """Each system's text as raters see it."""
+        texts = self.outputs if self.keep_form else self.outputs | self.evened
+        return dict(sorted(texts.items()))
+
+
+class Rater(models.Model):
+    """Exists from the moment of consent."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="raters", db_index=False)
+    participant = models.CharField(max_length=200)
+    code = models.CharField(max_length=20, default=new_code)
+    answers = models.PositiveIntegerField(default=0)
+    consented_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True)  # when the code was first shown
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study", "participant"], name="one_rater_an_id")
+        ]
+
+
+class TaskState(models.TextChoices):
+    HELD = "held"
+    RELEASED = "released"  # its lease ran out and its place went back; it can still be answered
+    ANSWERED = "answered"
+
+
+class Task(models.Model):
+    """One item in the hands of one rater, and their answer."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="tasks", db_index=False)
+    rater = models.ForeignKey(Rater, models.CASCADE, related_name="tasks", db_index=False)
+    item = models.ForeignKey(Item, models.CASCADE, related_name="tasks", db_index=False)
+    state = models.CharField(max_length=20, choices=TaskState, default=TaskState.HELD)
+    rows = models.JSONField()  # in the order shown; each row lists the systems that share its text
+    scores = models.JSONField(default=list)  # [row][criterion]; null where not yet given
+    score_count = models.PositiveIntegerField(default=0)
+    # The item's first answer has place 1. It counts if its place is within raters_per_item.
+    # An answer that arrives while the study is closed has no place until it reopens.
+    place = models.PositiveIntegerField(null=True)
+    started_at = models.DateTimeField(default=timezone.now)
+    held_until = models.DateTimeField()
+    answered_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["rater", "item"], name="one_task_a_rater_and_item"),
+            models.UniqueConstraint(fields=["item", "place"], name="one_answer_a_place"),
+            models.UniqueConstraint(
+                fields=["rater"], condition=Q(state="held"), name="one_held_task_a_rater"
+            ),
+        ]
+        indexes = [models.Index(fields=["study", "state"], name="tasks_by_state")]

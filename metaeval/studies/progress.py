@@ -1,0 +1,62 @@
+"""How far a study has come."""
+
+from dataclasses import dataclass
+from math import ceil
+
+from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models.functions import Least
+from django.utils import timezone
+
+from metaeval.studies.answers import counted_tasks
+from metaeval.studies.models import Item, Study, Task, TaskState
+
+
+@dataclass(frozen=True)
+class Progress:
+    items: int
+    complete_items: int
+    answers_wanted: int
+    answers: int  # those that count
+    uncounted_answers: int
+    in_progress: int
+    ratings: int  # scores in the answers that count, once for each distinct text
+    raters: int
+    finished_raters: int
+    raters_needed: int  # in all, if each does as many items as they may
+
+
+def study_progress(study: Study) -> Progress:
+    wanted = study.raters_per_item
+    items = study.items.aggregate(
+        all=Count("*"), complete=Count("pk", filter=Q(answers__gte=wanted))
+    )
+    counted = counted_tasks(study).aggregate(all=Count("*"), ratings=Sum("score_count", default=0))
+    raters = study.raters.aggregate(
+        all=Count("*"), finished=Count("finished_at"), answered=Sum("answers", default=0)
+    )
+    return Progress(
+        items=items["all"],
+        complete_items=items["complete"],
+        answers_wanted=items["all"] * wanted,
+        answers=counted["all"],
+        uncounted_answers=raters["answered"] - counted["all"],
+        in_progress=tasks_in_progress(study).count(),
+        ratings=counted["ratings"],
+        raters=raters["all"],
+        finished_raters=raters["finished"],
+        raters_needed=max(wanted, ceil(items["all"] * wanted / study.items_per_rater)),
+    )
+
+
+def tasks_in_progress(study: Study) -> QuerySet[Task]:
+    return study.tasks.filter(state=TaskState.HELD, held_until__gt=timezone.now())
+
+
+def items_and_answers(studies: list[Study]) -> dict[int, tuple[int, int]]:
+    """Each study's number of items and of answers that count, in one query."""
+    totals = (
+        Item.objects.filter(study__in=studies)
+        .values_list("study")
+        .annotate(Count("pk"), counted=Sum(Least("answers", "study__raters_per_item")))
+    )
+    return {study: (items, answers) for study, items, answers in totals}

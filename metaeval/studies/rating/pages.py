@@ -1,0 +1,55 @@
+"""Raters' pages and the reading of their forms, shared by the real thing and the preview."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.http import HttpResponse, QueryDict
+from django.template.loader import render_to_string
+
+from metaeval.studies.models import Study, Task
+from metaeval.studies.screens import Cell, Screen, screens_of
+
+MAX_POINTS_IN_A_ROW = 28  # more do not fit side by side on a laptop
+
+
+@dataclass
+class Page:
+    """A page to draw once the study's lock is given back and its transaction has committed."""
+
+    template: str
+    context: dict[str, Any]
+    status: int = 200
+
+    def respond(self, study: Study, action: str, *, preview: bool = False) -> HttpResponse:
+        shared = {"study": study, "action": action, "preview": preview, "notice": "", "code": None}
+        html = render_to_string(f"rating/{self.template}.html", shared | self.context)
+        return HttpResponse(html, status=self.status, headers={"Cache-Control": "no-store"})
+
+
+def task_page(
+    study: Study, task: Task, screen: Screen, answered: int, kept: dict[Cell, int] | None = None
+) -> Page:
+    """`kept` has the scores of a form that came back incomplete."""
+    points = sum(len(study.scales[criterion].points) for criterion in screen.criteria)
+    context = {
+        "task": task,
+        "item": task.item,
+        "screen": screen,
+        # Only the texts go to the template, so that no system's name can reach the page.
+        "texts": [task.item.shown[systems[0]] for systems in task.rows],
+        "answered": answered,
+        "side_by_side": len(screen.rows) > 1 and points <= MAX_POINTS_IN_A_ROW,
+        "kept": kept,
+    }
+    return Page("task", context)
+
+
+def posted_screen(study: Study, task: Task, form: QueryDict) -> Screen | None:
+    return next((s for s in screens_of(study, task) if str(s.number) == form.get("screen")), None)
+
+
+def posted_scores(study: Study, screen: Screen, form: QueryDict) -> dict[Cell, int]:
+    """The screen's cells that hold a point of their scale."""
+    points = [{str(point): point for point in scale.points} for scale in study.scales]
+    posted = {(row, at): form.get(f"s{row}_{at}", "") for row, at in screen.cells}
+    return {cell: points[cell[1]][text] for cell, text in posted.items() if text in points[cell[1]]}

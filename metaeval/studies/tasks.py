@@ -1,0 +1,63 @@
+"""The jobs of studies."""
+
+import io
+import tempfile
+from typing import Any
+
+import msgspec
+from django.core.files import File
+from django.utils.text import slugify
+
+from metaeval.errors import InputError
+from metaeval.formats.spreadsheets import EXCEL_ENCODING
+from metaeval.jobs.execution import Run
+from metaeval.jobs.models import Job
+from metaeval.jobs.supervision import start_job
+from metaeval.studies.editing import draft_study
+from metaeval.studies.exporting import is_short_export, write_table
+from metaeval.studies.importing import ImportOptions, import_outputs
+from metaeval.studies.models import Batch, Study, Upload
+
+
+def import_upload(
+    run: Run, upload_id: int, options: dict[str, Any], new_study: dict[str, Any]
+) -> dict[str, Any]:
+    upload = Upload.objects.filter(pk=upload_id).first()
+    if upload is None:
+        raise InputError("The uploaded file is no longer kept. Upload it again.")
+    batch = Batch.objects.filter(upload=upload).first()
+    if batch is None:
+        study = upload.study or draft_study(**new_study)
+        settings = msgspec.convert(options, ImportOptions)
+        with upload.file.open("rb") as file:
+            batch = import_outputs(
+                study, file, upload.name, settings, upload=upload, progress=run.progress
+            )
+    upload.file.delete()
+    return {
+        "study": batch.study_id,
+        "items": batch.item_count,
+        "systems": batch.systems,
+        "notes": batch.notes,
+        "giveaways": batch.giveaways,
+    }
+
+
+def export_filename(study: Study, table: str) -> str:
+    return f"{slugify(study.name, allow_unicode=True) or 'study'}-{table}.csv"
+
+
+def start_export(study: Study, table: str) -> Job:
+    parameters = {"study_id": study.pk, "table": table}
+    short = is_short_export(study, table)
+    return start_job("export", f"Export {table} of {study.name}", parameters, short=short)
+
+
+def export_study(run: Run, study_id: int, table: str) -> None:
+    study = Study.objects.get(pk=study_id)
+    run.progress(0, f"Writing {table}.")
+    with io.TextIOWrapper(tempfile.TemporaryFile(), EXCEL_ENCODING, newline="") as text:
+        write_table(study, table, text, run.progress)
+        text.flush()
+        name = f"{run.job.pk}/{export_filename(study, table)}"
+        run.job.file.save(name, File(text.buffer), save=False)

@@ -1,0 +1,39 @@
+"""The Jinja environment."""
+
+from functools import cache
+from typing import Any
+
+from django.contrib.messages import get_messages
+from django.templatetags.static import static
+from django.urls import reverse
+from django_htmx.jinja import htmx_script
+from jinja2 import Environment, StrictUndefined
+
+from metaeval import __version__
+from metaeval.reports import wording
+from metaeval.studies.rating.display import direction, highlight
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def environment(**options: Any) -> Environment:
+    options |= {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
+    jinja = Environment(**options)
+    jinja.globals |= {
+        "url": lambda name, *arguments: reverse(name, args=arguments),
+        "static": cache(static),
+        "get_messages": get_messages,
+        "htmx_script": htmx_script,
+        "version": __version__,
+        "wording": wording,
+    }
+    jinja.filters |= {
+        "counted": counted,
+        "direction": direction,
+        "highlight": highlight,
+        "thousands": "{:,}".format,
+        "moment": lambda moment: f"{moment:%Y-%m-%d %H:%M} UTC" if moment else "",
+    }
+    return jinja

@@ -1,0 +1,26 @@
+from django.urls import include, path
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
+from rest_framework.routers import SimpleRouter
+
+from metaeval.accounts.admin import site
+from metaeval.jobs.api import JobViewSet
+from metaeval.reports import views as reports
+from metaeval.reports.api import ReportView
+from metaeval.studies.api import StudyViewSet
+
+api = SimpleRouter(use_regex_path=False)
+api.register("studies", StudyViewSet, basename="api-study")
+api.register("jobs", JobViewSet, basename="api-job")
+
+urlpatterns = [
+    path("r/", include("metaeval.studies.rating.urls")),
+    path("", include("metaeval.studies.dashboard.urls")),
+    path("", include("metaeval.accounts.urls")),
+    path("studies/<int:study_id>/verdict/", reports.verdict, name="verdict"),
+    path("jobs/", include("metaeval.jobs.urls")),
+    path("admin/", site.urls),
+    path("api/", include(api.urls)),
+    path("api/studies/<int:id>/report/", ReportView.as_view()),
+    path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("api/docs/", SpectacularSwaggerView.as_view(), name="api-docs"),
+]

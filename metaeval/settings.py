@@ -1,6 +1,7 @@
 """Settings come from the environment; docs/running.md lists the variables."""
 
 import os
+import re
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -17,6 +18,10 @@ DEBUG = False
 PUBLIC_URL = os.environ.get("METAEVAL_PUBLIC_URL", "").rstrip("/")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if PUBLIC_URL:
+    if not re.fullmatch(r"https?://[^/?#]+", PUBLIC_URL):
+        raise ValueError(
+            "METAEVAL_PUBLIC_URL must look like https://rate.example.org, with no path."
+        )
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https://")

@@ -121,6 +121,7 @@ def _listen(host: str, port: int) -> Any:
             host=host,
             port=port,
             threads=THREADS,
+            url_scheme="https" if settings.PUBLIC_URL.startswith("https://") else "http",
             connection_limit=900,  # idle browsers hold some; the usual file limit is 1024
             channel_timeout=30,
             asyncore_use_poll=True,

@@ -15,6 +15,8 @@ def start_django(*, migrate: bool = True) -> None:
         raise click.ClickException(
             f"The data folder (METAEVAL_HOME) is unusable: {error}"
         ) from error
+    except ValueError as error:
+        raise click.ClickException(f"A setting in the environment is not valid: {error}") from error
     if migrate:
         _migrate()
 

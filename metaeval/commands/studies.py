@@ -176,7 +176,7 @@ def _update(name: str, /, **fields: Any) -> None:
     found = _find(name)
     from metaeval.studies.editing import update_study
 
-    changed = update_study(found.pk, **fields)
+    changed = update_study(found, **fields)
     click.echo(
         f"{changed.name} is {changed.state}. Raters per item: {changed.raters_per_item}. "
         f"Items per rater: {changed.items_per_rater}.",

@@ -67,9 +67,7 @@ def locate_columns(header: list[str], columns: Columns) -> dict[str, int]:
             )
     positions = {}
     for name in columns.used():
-        matches = [at for at, cell in enumerate(header) if cell == name] or [
-            at for at, cell in enumerate(header) if column_key(cell) == column_key(name)
-        ]
+        matches = [at for at, cell in enumerate(header) if column_key(cell) == column_key(name)]
         if not matches:
             raise InputError(f"There is no column '{name}'. {present}")
         if len(matches) > 1:

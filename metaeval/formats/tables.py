@@ -1,10 +1,10 @@
 """One reader for every kind of table: finds the header and numbers rows as a spreadsheet does."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
+from statistics import multimode
 
 import msgspec
 
@@ -36,8 +36,11 @@ def read_table(source: Source, known: Collection[str], *, preview: bool = False)
     """`known` column names tell the header from a title. A `preview` reads the start only."""
     known_keys = set(map(column_key, known))
 
+    def count_known(cells: list[str]) -> int:
+        return len(known_keys.intersection(map(column_key, cells)))
+
     def is_header(cells: list[str]) -> bool:
-        return len(known_keys.intersection(map(column_key, cells))) >= 2
+        return count_known(cells) >= 2
 
     if source.suffix in OTHER_FORMATS:
         raise InputError(f"{source.suffix} files cannot be read. Save it as CSV or XLSX.")
@@ -54,22 +57,21 @@ def read_table(source: Source, known: Collection[str], *, preview: bool = False)
     top = list(islice(rows, 50))
     if not top:
         raise InputError("The file is empty.")
-    found = (index for index, (_, row) in enumerate(top) if is_header(row))
-    at = next(found, None)
-    if at is None:
-        at = _first_full_row([row for _, row in top])
+    at = _header_index([row for _, row in top], count_known)
     header = top[at][1]
     return Table(header, _body(chain(top[at + 1 :], rows), header))
 
 
-def _first_full_row(rows: list[list[str]]) -> int:
-    """A title above the header fills fewer cells than the table's usual row."""
+def _header_index(rows: list[list[str]], count_known: Callable[[list[str]], int]) -> int:
+    """The row with known names, or else the first that is about as full as the usual row."""
+    known = list(map(count_known, rows))
+    if max(known) >= 2:
+        return next(index for index, count in enumerate(known) if count >= 2)
     filled = [sum(map(bool, row)) for row in rows]
-    usual = max(Counter(filled).most_common(), key=lambda entry: (entry[1], entry[0]))[0]
+    usual = max(multimode(filled))
     # The header may leave one cell empty, as pandas does above its index.
-    return next(
-        index for index, count in enumerate(filled) if count >= max(usual - 1, min(usual, 2))
-    )
+    full = [index for index, count in enumerate(filled) if count >= max(usual - 1, min(usual, 2))]
+    return next((index for index in full[:3] if known[index]), full[0])
 
 
 def _body(rows: Iterable[Row], header: list[str]) -> Iterator[Row]:

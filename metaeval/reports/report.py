@@ -19,13 +19,16 @@ def build_report(study: Study) -> Report:
         verdict = judge(ratings.of_criterion(position), ratings.systems)
         about = {"question": scale.question, "scale": [scale.lowest, scale.highest]}
         criteria[scale.name] = about | asdict(verdict)
-    return {
-        "study": study.name,
-        "simulated": study.simulated,
+    return describe_study(study) | {
         "version": __version__,
         "items": ratings.items,
         "raters": ratings.raters,
         "answers": ratings.answers,
-        "answers_wanted": study.items.count() * study.raters_per_item,
         "criteria": criteria,
     }
+
+
+def describe_study(study: Study) -> Report:
+    """The parts of a report that can change while the ratings stay the same."""
+    wanted = study.items.count() * study.raters_per_item
+    return {"study": study.name, "simulated": study.simulated, "answers_wanted": wanted}

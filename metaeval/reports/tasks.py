@@ -9,7 +9,7 @@ from django.urls import reverse
 from metaeval.jobs.execution import Run
 from metaeval.jobs.models import Job, JobState
 from metaeval.jobs.supervision import start_job
-from metaeval.reports.report import Report, build_report
+from metaeval.reports.report import Report, build_report, describe_study
 from metaeval.studies.answers import counted_tasks
 from metaeval.studies.models import Study
 
@@ -35,7 +35,7 @@ def report_or_job(study: Study, ratings_then: str | None = None) -> Report | Job
         return job
     with job.file.open() as file:
         report: Report = json.load(file)
-    return report
+    return report | describe_study(study)
 
 
 def report_study(run: Run, study_id: int) -> None:

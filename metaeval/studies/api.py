@@ -37,12 +37,14 @@ class StudyViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
 
     def partial_update(self, request: Request, pk: int) -> Response:
         """Change settings or wording, or set `state` to open, paused or closed."""
-        posted = self.get_serializer(self.get_object(), data=request.data, partial=True)
+        study = self.get_object()
+        posted = self.get_serializer(study, data=request.data, partial=True)
         posted.is_valid(raise_exception=True)
-        return Response(self.get_serializer(editing.update_study(pk, **posted.validated_data)).data)
+        changed = editing.update_study(study, **posted.validated_data)
+        return Response(self.get_serializer(changed).data)
 
     def perform_destroy(self, instance: Study) -> None:
-        editing.delete_study(instance.pk)
+        editing.delete_study(instance)
 
     @extend_schema(responses=serializers.ProgressSerializer)
     @action(detail=True)

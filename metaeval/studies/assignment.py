@@ -1,35 +1,65 @@
-"""Who rates which item. Every function here needs the study's lock."""
+"""Who rates which item. Every function here that writes needs the study's lock."""
 
 import random
 from datetime import datetime, timedelta
 
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from metaeval import sql
 from metaeval.studies.models import Item, Rater, Study, Task, TaskState, new_draw
 
+LEAST_TAKEN_ITEM = """
+    SELECT * FROM studies_item item
+    WHERE study_id = %s AND taken < %s AND NOT EXISTS (
+        SELECT 1 FROM studies_task WHERE rater_id = %s AND item_id = item.id AND state = 'answered'
+    )
+    ORDER BY taken, draw LIMIT 1
+"""
+# A rater who gets back an item that they had abandoned keeps its order and their scores so far.
+HOLD_TASK = """
+    INSERT INTO studies_task
+        (study_id, rater_id, item_id, "rows", started_at, held_until, state, scores, score_count)
+    VALUES (%s, %s, %s, %s, %s, %s, 'held', '[]', 0)
+    ON CONFLICT (rater_id, item_id) DO UPDATE SET state = 'held', held_until = excluded.held_until
+"""
 
-def held_task(study: Study, rater: Rater) -> Task | None:
+
+def find_rater(study: Study, participant: str) -> Rater | None:
+    statement = "SELECT * FROM studies_rater WHERE study_id = %s AND participant = %s"
+    return sql.first(Rater, statement, study.pk, participant)
+
+
+def find_task(rater: Rater, task_id: int) -> Task | None:
+    statement = "SELECT * FROM studies_task WHERE id = %s AND rater_id = %s"
+    return sql.first(Task, statement, task_id, rater.pk)
+
+
+def resume_task(study: Study, rater: Rater) -> Task | None:
     """The task in the rater's hands, with its lease renewed."""
-    task = Task.objects.select_related("item").filter(rater=rater, state=TaskState.HELD).first()
+    task = _held_task(rater)
     if task:
-        Task.objects.filter(pk=task.pk).update(held_until=lease_end(study))
+        task.held_until = lease_end(study)
+        task.save(update_fields=["held_until"])
     return task
 
 
 def claim_task(study: Study, rater: Rater) -> Task | None:
     """Reserve a place on the least taken item that the rater, who holds none, has not answered."""
-    item = _free_item(study, rater)
+    wanted = (study.pk, study.raters_per_item, rater.pk)
+    item = sql.first(Item, LEAST_TAKEN_ITEM, *wanted)
     if item is None and release_overdue(study):
-        item = _free_item(study, rater)
+        item = sql.first(Item, LEAST_TAKEN_ITEM, *wanted)
     if item is None:
         return None
     # A new draw mixes the items, so that raters do not meet them in the same blocks.
-    Item.objects.filter(pk=item.pk).update(taken=F("taken") + 1, draw=new_draw())
-    task = item.earlier_task and Task.objects.get(rater=rater, item=item)  # type: ignore[attr-defined]
-    task = task or Task(study=study, rater=rater, item=item, rows=shuffled_rows(item))
-    task.state, task.held_until = TaskState.HELD, lease_end(study)
-    task.save()
+    take = "UPDATE studies_item SET taken = taken + 1, draw = %s WHERE id = %s"
+    sql.execute(take, new_draw(), item.pk)
+    rows = sql.as_json(shuffled_rows(item))
+    sql.execute(HOLD_TASK, study.pk, rater.pk, item.pk, rows, timezone.now(), lease_end(study))
+    task = _held_task(rater)
+    assert task is not None
+    task.item = item
     return task
 
 
@@ -65,9 +95,6 @@ def lease_end(study: Study) -> datetime:
     return timezone.now() + timedelta(minutes=study.lease_minutes)
 
 
-def _free_item(study: Study, rater: Rater) -> Item | None:
-    own = Task.objects.filter(rater=rater, item=OuterRef("pk"))
-    free = Item.objects.filter(
-        ~Exists(own.filter(state=TaskState.ANSWERED)), study=study, taken__lt=study.raters_per_item
-    )
-    return free.annotate(earlier_task=Exists(own)).order_by("taken", "draw").first()
+def _held_task(rater: Rater) -> Task | None:
+    statement = "SELECT * FROM studies_task WHERE rater_id = %s AND state = 'held'"
+    return sql.first(Task, statement, rater.pk)

@@ -52,28 +52,30 @@ class Habit:
     description: str
     shows_in: Callable[[str], object]
     fix: Fix
-    least_evidence: int = 1
+    least_share: float = 0.02  # of one system's outputs
+    least_count: int = 1
 
 
+def has_inner_capital(text: str) -> bool:
+    return any(start[0].isupper() for start in INNER_WORD.findall(text))
+
+
+# A fix that loses something needs a common habit, not a few truncated or shouted outputs.
 # Lower case is the only form that every text can take: lost capitals cannot be restored.
+COMMON = 0.3
 HABITS = [
     Habit("a space before punctuation", SPACE_BEFORE_STOP.search, tighten),
     Habit("split contractions (do n't)", SPLIT_CONTRACTION.search, tighten),
     Habit("spaces inside brackets", SPACE_AFTER_OPENER.search, tighten),
     Habit("spaces inside quotation marks", re.compile(r'(^| )" [^"]+ "').search, tighten),
     Habit("doubled or unusual spaces", SPACES.search, tighten),
-    Habit("spaces around hyphens", SPACED_HYPHEN.search, close_hyphens, least_evidence=10),
-    Habit("no full stop at the end", lambda text: text[-1].isalnum(), drop_final_stop),
-    Habit("no capital at the start", lambda t: t != capitalise(t) and not t.islower(), capitalise),
-    Habit("no capital letters", str.islower, str.lower),
-    Habit("only capital letters", str.isupper, str.lower),
-    Habit("a capital on every word", lambda text: text.istitle() and " " in text, str.lower),
-    Habit(
-        "capitals inside the sentence",
-        lambda text: any(start[0].isupper() for start in INNER_WORD.findall(text)),
-        str.lower,
-        least_evidence=20,  # a few names are content, not habit
-    ),
+    Habit("spaces around hyphens", SPACED_HYPHEN.search, close_hyphens, least_count=10),
+    Habit("no capital at the start", lambda text: text != capitalise(text), capitalise),
+    Habit("no full stop at the end", lambda text: text[-1].isalnum(), drop_final_stop, COMMON),
+    Habit("no capital letters", str.islower, str.lower, COMMON),
+    Habit("only capital letters", str.isupper, str.lower, COMMON),
+    Habit("a capital on every word", lambda t: t.istitle() and t.count(" ") > 2, str.lower, COMMON),
+    Habit("capitals inside the sentence", has_inner_capital, str.lower, COMMON, least_count=20),
 ]
 
 
@@ -99,22 +101,25 @@ def inspect_form(items: list[dict[str, str]]) -> Blinding:
     giveaways, fixes = [], []
     for habit in HABITS:
         counts = {s: sum(map(bool, map(habit.shows_in, written))) for s, written in texts.items()}
-        if contrast := _contrast(counts, sizes, habit.least_evidence):
+        if contrast := _contrast(counts, sizes, habit.least_share, habit.least_count):
             giveaways.append(f"{habit.description.capitalize()}: {contrast}.")
             fixes.append(habit.fix)
     return Blinding(giveaways, list(dict.fromkeys(fixes)), list(_odd_symbols(texts, sizes)))
 
 
-def _contrast(counts: dict[str, int], sizes: dict[str, int], least_evidence: int) -> str:
+def _contrast(
+    counts: dict[str, int], sizes: dict[str, int], least_share: float, least_count: int
+) -> str:
     """Words the gap between two systems, if it is wide or one of them all but owns the habit."""
     shares = {system: counts[system] / sizes[system] for system in sorted(counts)}
     most, least = max(shares, key=shares.__getitem__), min(shares, key=shares.__getitem__)
     wide = shares[most] - shares[least] >= 0.5
     expected_in_least = shares[most] * sizes[least]
     owned = (
-        shares[most] >= max(0.02, 10 * shares[least]) and min(counts[most], expected_in_least) >= 5
+        shares[most] >= max(least_share, 10 * shares[least])
+        and min(counts[most], expected_in_least) >= 5
     )
-    if counts[most] < least_evidence or not (wide or owned):
+    if counts[most] < least_count or not (wide or owned):
         return ""
     return f"{shares[most]:.0%} of the outputs of '{most}', {shares[least]:.0%} of '{least}'"
 
@@ -122,7 +127,7 @@ def _contrast(counts: dict[str, int], sizes: dict[str, int], least_evidence: int
 def _odd_symbols(texts: dict[str, list[str]], sizes: dict[str, int]) -> Iterable[str]:
     for symbol in "`#<*@_▁":  # left behind by tokenisers, vocabularies and markup
         counts = Counter({s: sum(symbol in text for text in texts[s]) for s in texts})
-        if contrast := _contrast(counts, sizes, least_evidence=5):
+        if contrast := _contrast(counts, sizes, least_share=0.02, least_count=5):
             yield (
                 f"The symbol {symbol} may give a system away ({contrast}). "
                 "It is part of the text, so it is shown as it is."

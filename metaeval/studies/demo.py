@@ -29,7 +29,7 @@ def load_examples() -> Study:
     if not Study.objects.filter(name=FINISHED_EXAMPLE).exists():
         finished = _example(FINISHED_EXAMPLE, items_per_rater=6, simulated=True)
         _simulate_raters(finished, random.Random(0))
-        update_study(finished.pk, state=StudyState.CLOSED)
+        update_study(finished, state=StudyState.CLOSED)
     return Study.objects.filter(name=OPEN_EXAMPLE).first() or _example(
         OPEN_EXAMPLE, items_per_rater=3
     )

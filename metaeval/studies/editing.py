@@ -31,8 +31,9 @@ def save_study(study: Study) -> None:
         raise InputError(_name_taken(study)) from error
 
 
-def update_study(study_id: int, **fields: Any) -> Study:
-    with locked_study(pk=study_id) as study:
+def update_study(study: Study, /, **fields: Any) -> Study:
+    """Returns the study as changed; the one passed in is left as it was."""
+    with locked_study(study.key) as study:
         changes = {k: value for k, value in _tidied(fields).items() if value != getattr(study, k)}
         if changes.keys() & WORDING:
             _clear_for_rewording(study)
@@ -59,7 +60,7 @@ def update_study(study_id: int, **fields: Any) -> Study:
 
 def set_keep_form(batch: Batch, keep_form: bool) -> None:
     """Show a batch's outputs as they were imported, or in their common form."""
-    with locked_study(pk=batch.study_id) as study:
+    with locked_study(batch.study.key) as study:
         if obstacle := obstacle_to_rewording(study, batch):
             raise InputError(obstacle)
         study.tasks.filter(item__batch=batch).delete()  # their rows may have merged texts
@@ -74,8 +75,8 @@ def is_deletable(study: Study) -> bool:
     return not obstacle_to_rewording(study)
 
 
-def delete_study(study_id: int) -> None:
-    with locked_study(pk=study_id) as study:
+def delete_study(study: Study) -> None:
+    with locked_study(study.key) as study:
         if not is_deletable(study):
             raise InputError("Raters have worked on this study, so it is kept. Close it instead.")
         study.delete()

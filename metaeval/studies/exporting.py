@@ -1,13 +1,15 @@
 """A study's ratings, outputs and raters as tables."""
 
+import csv
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from functools import lru_cache
+from itertools import chain
 from typing import IO, Any
 
 from django.db.models import QuerySet, Sum, TextChoices
 
-from metaeval.formats.spreadsheets import as_text, write_csv
+from metaeval.formats.spreadsheets import as_text
 from metaeval.studies.answers import counted_tasks
 from metaeval.studies.models import Study, TaskState
 
@@ -46,7 +48,7 @@ def write_table(
     else:
         header = "item system rater criterion score output position seconds answered_at status"
         rows = _ratings(study, table == Table.ALL_RATINGS, progress)
-    write_csv(file, header.split(), rows)
+    csv.writer(file).writerows(chain([header.split()], rows))
 
 
 def in_chunks(rows: QuerySet[Any, Any], progress: Progress = lambda share: None) -> Iterator[Any]:
@@ -70,7 +72,7 @@ def _ratings(study: Study, everything: bool, progress: Progress) -> Rows:
         about = (seconds, _moment(task.answered_at), _status(study, task))
         output_numbers = {row[0]: number for number, row in enumerate(sorted(task.rows), 1)}
         for position, (systems, scores) in enumerate(zip(task.rows, task.scores, strict=True), 1):
-            rest = (f"{item}#{output_numbers[systems[0]]}", position, *about)
+            rest = (as_text(f"{task.item__key}#{output_numbers[systems[0]]}"), position, *about)
             for system in map(system_text, systems):
                 for criterion, score in zip(criteria, scores, strict=True):
                     if score is not None:

@@ -7,16 +7,18 @@ from typing import IO
 from django.db import IntegrityError, transaction
 from msgspec import Struct, field
 
+from metaeval import sql
 from metaeval.errors import InputError
 from metaeval.formats.columns import Columns
 from metaeval.formats.outputs import ItemOutputs, Outputs, read_outputs
 from metaeval.formats.sources import Source
 from metaeval.studies.blinding import Blinding, inspect_form
 from metaeval.studies.editing import save_study
-from metaeval.studies.models import Batch, Item, Study, Upload
-from metaeval.studies.verbs import forms_in
+from metaeval.studies.models import Batch, Item, Study, Upload, new_draw
+from metaeval.studies.verbs import verb_forms
 
 Progress = Callable[[float, str], None]
+ItemRow = dict[str, str | float]
 
 LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,7}){0,2}")
 
@@ -71,28 +73,34 @@ def system_names(study: Study) -> list[str]:
 
 
 @transaction.atomic
-def _store(study: Study, batch: Batch, items: list[Item]) -> None:
+def _store(study: Study, batch: Batch, items: list[ItemRow]) -> None:
     if study.pk is None:
         save_study(study)
     batch.study = study
     batch.save()
     for item in items:
-        item.study_id, item.batch_id = study.pk, batch.pk
-    Item.objects.bulk_create(items, batch_size=2000)
+        item.update(study_id=study.pk, batch_id=batch.pk)
+    sql.insert_rows(Item, items)
 
 
-def _item(read: ItemOutputs, blinding: Blinding, options: ImportOptions) -> Item:
-    evened = {system: blinding.evened(text) for system, text in read.texts.items()}
-    return Item(
-        key=read.key,
-        language=options.language,
-        prompt=read.prompt,
-        verb=read.verb,
-        verb_forms=forms_in([*read.texts.values(), read.prompt], read.verb, options.language),
-        outputs=read.texts,
-        evened={system: text for system, text in evened.items() if text != read.texts[system]},
-        keep_form=options.keep_form,
-    )
+def _item(read: ItemOutputs, blinding: Blinding, options: ImportOptions) -> ItemRow:
+    evened = {
+        system: new for system, text in read.texts.items() if (new := blinding.evened(text)) != text
+    }
+    forms = verb_forms([*read.texts.values(), read.prompt], read.verb, options.language)
+    return {
+        "key": read.key,
+        "language": options.language,
+        "prompt": read.prompt,
+        "verb": read.verb,
+        "verb_forms": sql.as_json(forms),
+        "outputs": sql.as_json(read.texts),
+        "evened": sql.as_json(evened),
+        "keep_form": options.keep_form,
+        "answers": 0,
+        "taken": 0,
+        "draw": new_draw(),
+    }
 
 
 def _study_notes(study: Study, outputs: Outputs) -> list[str]:

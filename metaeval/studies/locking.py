@@ -2,19 +2,23 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 
+from metaeval import sql
 from metaeval.studies.models import Study
 
 
 @contextmanager
-def locked_study(**lookup: Any) -> Iterator[Study]:
+def locked_study(key: str) -> Iterator[Study]:
     """A transaction, and the study as it stands, which nobody else changes until it ends.
 
-    PostgreSQL locks the study's row; `no_key` lets an import add items meanwhile. SQLite ignores
-    that clause, but its IMMEDIATE transaction already holds the only write lock.
+    On SQLite the IMMEDIATE transaction holds the only write lock. PostgreSQL locks the study's
+    row, in the mode that lets an import add items meanwhile.
     """
+    lock = "FOR NO KEY UPDATE" if connection.vendor == "postgresql" else ""
     with transaction.atomic():
-        yield Study.objects.select_for_update(no_key=True).get(**lookup)
+        study = sql.first(Study, f"SELECT * FROM studies_study WHERE key = %s {lock}", key)
+        if study is None:
+            raise Study.DoesNotExist
+        yield study

@@ -6,7 +6,6 @@ from functools import cached_property
 from django.core.validators import MaxLengthValidator, MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Q
-from django.urls import reverse
 from django.utils import timezone
 
 from metaeval.studies import defaults
@@ -80,7 +79,7 @@ class Study(models.Model):
 
     @property
     def raters_path(self) -> str:
-        return reverse("arrive", args=[self.key])
+        return f"/r/{self.key}/"  # `reverse` would make every command load all the views
 
 
 def upload_path(upload: "Upload", filename: str) -> str:

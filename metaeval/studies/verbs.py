@@ -8,21 +8,21 @@ import regex
 WORD = regex.compile(r"\w+")  # unlike `re`, keeps accents and Persian half-spaces in their word
 
 
-def forms_in(texts: Iterable[str], verb: str, language: str) -> list[str]:
-    """Case-folded, as `highlight` takes them."""
+def verb_forms(texts: Iterable[str], verb: str, language: str) -> list[str]:
+    """The words to highlight in `texts`, case-folded."""
     parts = WORD.findall(verb.casefold().removesuffix(".v").removeprefix("to "))
     if not parts:
         return []
-    words = set(WORD.findall(" ".join(texts).casefold()))
     language = language.partition("-")[0].lower()
     if language == "en":
-        return sorted(words & _english_forms(parts[0]))  # `give`, not every `up`
+        return _english_forms(parts[0])  # `give`, not every `up`
+    words = set(WORD.findall(" ".join(texts).casefold()))
     lemmas = {lemma for part in parts for lemma in _lemmas(part, language)}
     return sorted(word for word in words if _lemmas(word, language) & lemmas)
 
 
 @cache
-def _english_forms(verb: str) -> frozenset[str]:
+def _english_forms(verb: str) -> list[str]:
     import lemminflect
 
     forms = {verb}
@@ -31,7 +31,7 @@ def _english_forms(verb: str) -> frozenset[str]:
         known = lemminflect.getAllInflections(lemma, "VERB")
         inflections = known or lemminflect.getAllInflectionsOOV(lemma, "VERB")
         forms.update(*inflections.values())
-    return frozenset(forms)
+    return sorted(forms)
 
 
 @cache

@@ -16,7 +16,7 @@ def settings_page(request: HttpRequest, study_id: int) -> HttpResponse:
     form = forms.SettingsForm(request.POST or None, initial=vars(study))
     if form.is_valid():
         try:
-            editing.update_study(study_id, **form.cleaned_data)
+            editing.update_study(study, **form.cleaned_data)
         except InputError as error:
             form.add_error(None, str(error))
         else:
@@ -36,7 +36,7 @@ def wording_page(request: HttpRequest, study_id: int) -> HttpResponse:
     if form.is_valid() and criteria.is_valid():
         try:
             editing.update_study(
-                study_id, criteria=forms.typed_criteria(criteria), **form.cleaned_data
+                study, criteria=forms.typed_criteria(criteria), **form.cleaned_data
             )
         except InputError as error:
             form.add_error(None, str(error))
@@ -50,9 +50,9 @@ def wording_page(request: HttpRequest, study_id: int) -> HttpResponse:
 
 @require_POST
 def set_state(request: HttpRequest, study_id: int) -> HttpResponse:
-    get_object_or_404(Study, pk=study_id)
+    study = get_object_or_404(Study, pk=study_id)
     try:
-        editing.update_study(study_id, state=request.POST.get("state", ""))
+        editing.update_study(study, state=request.POST.get("state", ""))
     except InputError as error:
         messages.error(request, str(error))
     return redirect("study", study_id)
@@ -72,7 +72,7 @@ def set_form(request: HttpRequest, batch_id: int) -> HttpResponse:
 def delete(request: HttpRequest, study_id: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=study_id)
     try:
-        editing.delete_study(study_id)
+        editing.delete_study(study)
     except InputError as error:
         messages.error(request, str(error))
         return redirect("study", study_id)

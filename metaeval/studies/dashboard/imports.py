@@ -4,7 +4,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
@@ -37,6 +37,8 @@ def match_columns(request: HttpRequest, upload_id: int) -> HttpResponse:
     if batch := Batch.objects.filter(upload=upload).first():
         messages.success(request, f"Imported {batch.item_count:,} items from {batch.filename}.")
         return redirect("study", batch.study_id)
+    if not upload.file:
+        raise Http404  # it was imported into a study that has since been deleted
     encoding = request.GET.get("encoding") or "utf-8"
     context: dict[str, Any] = {"upload": upload, "encoding": encoding, "encodings": ENCODINGS}
     context |= {"preview": None, "error": ""}
@@ -57,4 +59,6 @@ def match_columns(request: HttpRequest, upload_id: int) -> HttpResponse:
             context["error"] = job.error
     except InputError as error:
         context["error"] = str(error)
+    if context["error"] and Batch.objects.filter(upload=upload).exists():
+        return redirect(request.path)  # the first click of a double click imported it
     return render(request, "studies/match.html", context)

@@ -38,7 +38,7 @@ def next_step(study: Study, rater: Rater, *, may_hold_task: bool = True) -> Task
         return Stop.CAPPED
     if study.state in STOP_OF_STATE:
         return STOP_OF_STATE[study.state]
-    task = assignment.held_task(study, rater) if may_hold_task else None
+    task = assignment.resume_task(study, rater) if may_hold_task else None
     task = task or assignment.claim_task(study, rater)
     return task or (Stop.NOTHING_LEFT if rater.answers else _lack_of_room(study))
 

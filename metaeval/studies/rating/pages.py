@@ -1,11 +1,16 @@
 """Raters' pages and the reading of their forms, shared by the real thing and the preview."""
 
+import json
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from django.http import HttpResponse, QueryDict
 from django.template.loader import render_to_string
+from markupsafe import Markup
 
+from metaeval import sql
+from metaeval.studies.criteria import load_criteria
 from metaeval.studies.models import Study, Task
 from metaeval.studies.screens import Cell, Screen, screens_of
 
@@ -31,17 +36,31 @@ def task_page(
 ) -> Page:
     """`kept` has the scores of a form that came back incomplete."""
     points = sum(len(study.scales[criterion].points) for criterion in screen.criteria)
+    scales = sql.as_json(study.criteria)
+
+    def cells(row: int) -> Markup:
+        chosen = () if kept is None else tuple(kept.get((row, at)) for at in screen.criteria)
+        return _cells(scales, row, screen.criteria, chosen)
+
     context = {
         "task": task,
         "item": task.item,
         "screen": screen,
         # Only the texts go to the template, so that no system's name can reach the page.
         "texts": [task.item.shown[systems[0]] for systems in task.rows],
+        "cells": cells,
         "answered": answered,
         "side_by_side": len(screen.rows) > 1 and points <= MAX_POINTS_IN_A_ROW,
         "kept": kept,
     }
     return Page("task", context)
+
+
+@lru_cache(maxsize=512)
+def _cells(scales: str, row: int, criteria: range, chosen: tuple[int | None, ...]) -> Markup:
+    """Most of a page, and the same for every item, so it is drawn once."""
+    context = {"scales": load_criteria(json.loads(scales)), "row": row, "criteria": criteria}
+    return Markup(render_to_string("rating/cells.html", context | {"chosen": chosen}))
 
 
 def posted_screen(study: Study, task: Task, form: QueryDict) -> Screen | None:

@@ -7,6 +7,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_safe
 
 from metaeval.studies.answers import store_scores
+from metaeval.studies.assignment import find_rater, find_task
 from metaeval.studies.locking import locked_study
 from metaeval.studies.models import Rater, Study, StudyState, Task, TaskState
 from metaeval.studies.rating import identity, journey
@@ -39,7 +40,7 @@ def rate(request: HttpRequest, key: str, token: str) -> HttpResponse:
 
 def _respond(key: str, participant: str, form: QueryDict, action: str) -> HttpResponse:
     try:
-        with locked_study(key=key) as study:
+        with locked_study(key) as study:
             page = _act(study, participant, form)
     except Study.DoesNotExist as error:
         raise Http404 from error
@@ -47,7 +48,7 @@ def _respond(key: str, participant: str, form: QueryDict, action: str) -> HttpRe
 
 
 def _act(study: Study, participant: str, form: QueryDict) -> Page:
-    rater = Rater.objects.filter(study=study, participant=participant).first()
+    rater = find_rater(study, participant)
     if rater is None:
         return _admit(study, participant, form)
     if "task" in form:
@@ -71,8 +72,7 @@ def _admit(study: Study, participant: str, form: QueryDict) -> Page:
 
 def _submit(study: Study, rater: Rater, form: QueryDict) -> Page:
     task_id = str(form["task"])
-    tasks = Task.objects.select_related("item").filter(rater=rater)
-    task = tasks.filter(pk=task_id).first() if task_id.isdecimal() and len(task_id) < 19 else None
+    task = find_task(rater, int(task_id)) if task_id.isdecimal() and len(task_id) < 19 else None
     screen = posted_screen(study, task, form) if task else None
     if task is None or screen is None:
         return _next_page(study, rater, "That screen was out of date, so it was not stored.")

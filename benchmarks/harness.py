@@ -1,0 +1,104 @@
+"""Made-up outputs, servers on loopback, and a crowd that is timed."""
+
+import http.client
+import random
+import socket
+import statistics
+import subprocess
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+SYSTEMS = [f"system-{number}" for number in range(7)]
+VERBS = ["devour", "melt", "pour", "bloom", "freeze", "sweep", "drown", "climb"]
+WORDS = ["the", "a", "of", "in", "with", "city", "river", "night", "old", "quiet", "news", "people"]
+
+
+@dataclass
+class Item:
+    verb: str
+    texts: dict[str, str]
+
+
+def make_items(count: int) -> list[Item]:
+    """One system has a space before its full stop, so that an import has to even the form."""
+    chance = random.Random(count)
+    items = []
+    for _ in range(count):
+        verb, texts = chance.choice(VERBS), {}
+        for system in SYSTEMS:
+            words = chance.choices(WORDS, k=chance.randint(8, 16))
+            words.insert(3, verb + "s")
+            texts[system] = " ".join(words).capitalize() + (" ." if system == SYSTEMS[0] else ".")
+        items.append(Item(verb, texts))
+    return items
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def timed(command: Sequence[str | Path], **options: Any) -> tuple[float, str]:
+    start = time.perf_counter()
+    done = subprocess.run(command, check=True, capture_output=True, text=True, **options)
+    return time.perf_counter() - start, done.stdout
+
+
+@contextmanager
+def serving(command: Sequence[str | Path], port: int, **options: Any) -> Iterator[psutil.Process]:
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    process = psutil.Popen(command, **quiet, **options)
+    try:
+        for _ in range(1200):
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            time.sleep(0.05)
+        yield process
+    finally:
+        process.terminate()
+        process.wait()
+
+
+class Connection(http.client.HTTPConnection):
+    def __init__(self, port: int) -> None:
+        super().__init__("127.0.0.1", port, timeout=120)
+
+    def fetch(self, path: str, body: str | None = None, content_type: str = "") -> str:
+        headers = {"Content-Type": content_type or "application/x-www-form-urlencoded"}
+        self.request("GET" if body is None else "POST", path, body and body.encode(), headers)
+        reply = self.getresponse()
+        text = reply.read().decode()
+        if reply.status != 200:
+            raise RuntimeError(f"{path}: {reply.status} {text[:200]}")
+        return text
+
+
+def time_crowd(
+    server: psutil.Process, cycles: list[Callable[[], None]], rounds: int
+) -> dict[str, float]:
+    """Each function submits one answer and gets the next item. They all run at once."""
+
+    def work(cycle: Callable[[], None]) -> list[float]:
+        waits = []
+        for _ in range(rounds):
+            start = time.perf_counter()
+            cycle()
+            waits.append(time.perf_counter() - start)
+        return waits
+
+    cpu, start = sum(server.cpu_times()[:2]), time.perf_counter()
+    with ThreadPoolExecutor(len(cycles)) as pool:
+        waits = [wait for own in pool.map(work, cycles) for wait in own]
+    return {
+        "cpu_ms": (sum(server.cpu_times()[:2]) - cpu) / len(waits) * 1000,
+        "per_second": len(waits) / (time.perf_counter() - start),
+        "p95_ms": statistics.quantiles(waits, n=20)[-1] * 1000,
+    }

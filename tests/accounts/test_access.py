@@ -1,0 +1,65 @@
+import re
+import stat
+
+import pytest
+from django.conf import settings
+from django.contrib.admindocs.views import extract_views_from_urlpatterns
+from django.contrib.auth.models import User
+from django.core.management import call_command
+from django.test import Client
+
+from metaeval.accounts.access import welcome_key
+from metaeval.urls import urlpatterns
+
+pytestmark = pytest.mark.django_db
+
+ACCOUNT = {"username": "ada", "password1": "a long test phrase", "password2": "a long test phrase"}
+PUBLIC = ("/r/", "/welcome/", "/sign-in/", "/admin/login/", "/api/schema/", "/api/docs/")
+
+
+def test_the_welcome_link_needs_its_key_and_works_once(client):
+    link = f"/welcome/{welcome_key()}/"
+    assert client.post("/welcome/guess/", ACCOUNT).status_code == 404
+    assert "Run your first study" in client.post(link, ACCOUNT, follow=True).text
+    Client().post(link, ACCOUNT | {"username": "eve"})
+    assert list(User.objects.values_list("username", "is_superuser")) == [("ada", True)]
+
+
+def test_a_stranger_reaches_no_page_of_a_researcher(client):
+    routes = [route for _, route, *_ in extract_views_from_urlpatterns(urlpatterns)]
+    paths = ["/" + re.sub("<.*?>", "1", route) for route in routes if "(?P" not in route]
+    private = [path for path in paths if not path.startswith(PUBLIC)]
+    assert len(private) > 30
+    for path in private:
+        for reply in (client.get(path), client.post(path)):
+            turned_away = re.match("/(sign-in|admin/login)/", reply.get("Location", ""))
+            assert reply.status_code == 401 or turned_away, path
+
+
+def test_a_new_token_replaces_the_old_one(researcher):
+    def new_token():
+        return re.search(
+            'id="token" readonly value="(.*?)"',
+            researcher.post("/account/", {"new_token": ""}).text,
+        )[1]
+
+    replies = [
+        Client().get("/api/studies/", headers={"Authorization": f"Token {token}"})
+        for token in (new_token(), new_token())
+    ]
+    assert [reply.status_code for reply in replies] == [401, 200]
+
+
+def test_the_admin_holds_accounts_only(admin_client):
+    assert set(re.findall(r'href="/admin/(\w+/\w+)/"', admin_client.get("/admin/").text)) == {
+        "auth/user"
+    }
+
+
+def test_the_secret_key_is_private():
+    assert stat.S_IMODE((settings.HOME / "secret-key").stat().st_mode) == 0o600
+
+
+def test_the_migrations_match_the_models(capsys):
+    call_command("makemigrations", check=True, dry_run=True)
+    assert "No changes" in capsys.readouterr().out

@@ -39,7 +39,9 @@ def main() -> None:
         verdicts = [judge(simulate(chance, raters, taste), list("ABCDEFG")) for _ in range(runs)]
         default = np.mean([any(pair.significant for pair in v.pairs) for v in verdicts])
         paired = np.mean([min(holm([p.p_paired_t for p in v.pairs])) < 0.05 for v in verdicts])
-        covered = np.mean([low <= 3 <= high for v in verdicts for low, high in v.intervals.values()])
+        covered = np.mean(
+            [low <= 3 <= high for v in verdicts for low, high in v.intervals.values()]
+        )
         rows.append((raters, taste, f"{default:.1%}", f"{paired:.1%}", f"{covered:.1%}"))
     header = ["Raters", "Rater x system SD", "Default test", "Paired t", "Intervals that cover"]
     print(tabulate(rows, header, tablefmt="github"))

@@ -1,4 +1,5 @@
 from django.urls import include, path
+from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 from rest_framework.routers import SimpleRouter
 
@@ -19,6 +20,7 @@ urlpatterns = [
     path("studies/<int:study_id>/verdict/", reports.verdict, name="verdict"),
     path("jobs/", include("metaeval.jobs.urls")),
     path("admin/", site.urls),
+    path("api/", RedirectView.as_view(pattern_name="api-docs")),
     path("api/", include(api.urls)),
     path("api/studies/<int:id>/report/", ReportView.as_view()),
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),

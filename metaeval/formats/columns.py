@@ -11,11 +11,15 @@ from metaeval.formats.tables import column_key
 ROLE_NAMES = {
     "item": ("item", "item_id", "id"),
     "system": ("system", "system_name", "system_id", "model"),
-    "text": ("text", "output", "sentence"),
+    "text": ("text", "output", "sentence", "response", "generation", "prediction"),
     "prompt": ("prompt",),
     "verb": ("verb",),
 }
 KNOWN_NAMES = [name for names in ROLE_NAMES.values() for name in names]
+NEVER_SYSTEMS = {
+    *("id", "itemid", "index", "source", "src", "input", "context", "date", "seed", "score"),
+    *("note", "notes", "comment", "comments", "remark", "remarks"),
+}
 
 
 class Columns(Struct, forbid_unknown_fields=True):
@@ -51,7 +55,8 @@ def guess_columns(header: list[str], chosen: Columns | None = None) -> Columns:
     explicit = chosen.system or chosen.text or "system" in free or "text" in free
     if not explicit and not (columns.system and columns.text):
         columns.system = columns.text = ""
-        columns.systems = [name for name in header if name and name not in columns.used()]
+        others = [name for name in header if name and name not in columns.used()]
+        columns.systems = [name for name in others if column_key(name) not in NEVER_SYSTEMS]
     return columns
 
 

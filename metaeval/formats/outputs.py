@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from metaeval.errors import InputError
 from metaeval.formats.columns import KNOWN_NAMES, Columns, guess_columns, locate_columns
 from metaeval.formats.sources import Source
-from metaeval.formats.tables import Table, read_table
+from metaeval.formats.tables import NESTED, Table, read_table
 
 MAX_NAME_LENGTH = 200
 MAX_OUTPUTS_PER_ITEM = 60
 MAX_LISTED = 10
+NO_VALUE = frozenset({"NA", "N/A", "n/a", "#N/A", "nan", "NaN", "None", "null", "NULL"})
 
 
 @dataclass(slots=True)
@@ -41,7 +42,7 @@ def read_outputs(source: Source, chosen: Columns | None = None, *, guess: bool =
     repeats: list[int] = []
 
     for number, key, system, text, prompt, verb in _cells(table, columns, at):
-        problem = _cell_problem(key, system, text)
+        problem = _cell_problem(key, system, text, prompt, verb)
         if not problem:
             item = items.get(key) or items.setdefault(key, ItemOutputs(key, number))
             first_rows.setdefault(system, number)
@@ -60,7 +61,8 @@ def read_outputs(source: Source, chosen: Columns | None = None, *, guess: bool =
     if columns.systems:
         _refuse_numeric_systems(list(items.values()), systems)
     unused = [name for index, name in enumerate(table.header) if name and index not in at.values()]
-    return Outputs(list(items.values()), systems, _notes(items, systems, repeats, unused))
+    shape = ["Each system was read from a column of its own."] if columns.systems else []
+    return Outputs(list(items.values()), systems, shape + _notes(items, systems, repeats, unused))
 
 
 def _cells(
@@ -79,7 +81,11 @@ def _cells(
             yield number, row[item], row[at[columns.system]], row[at[columns.text]], prompt, verb
 
 
-def _cell_problem(key: str, system: str, text: str) -> str:
+def _cell_problem(key: str, system: str, text: str, prompt: str, verb: str) -> str:
+    if NESTED in (key, system, text, prompt, verb):
+        return "a value is a list or an object, where a text is needed"
+    if verb and (verb[-1] in ".!?" or verb.count(" ") > 3):
+        return f"'{verb[:40]}' is hardly a verb. Put a text with commas in quotation marks"
     if not key:
         return "the item is empty"
     if not system:
@@ -158,6 +164,8 @@ def _notes(
             f"The system '{system}' is missing from {len(keys):,} of {len(items):,} items: "
             f"{_some(keys)}."
         )
+    if odd := [key for key, item in items.items() if not NO_VALUE.isdisjoint(item.texts.values())]:
+        notes.append(f"Raters will see a text such as NA or nan in these items: {_some(odd)}.")
     if unused:
         notes.append(f"Columns that were not used: {_some(unused)}.")
     return notes

@@ -16,6 +16,7 @@ from metaeval.errors import InputError
 MAX_MEGABYTES = 200
 MAX_BYTES = MAX_MEGABYTES * 2**20
 TOO_LARGE = f"The file is over the limit of {MAX_MEGABYTES} MB, counted after decompression."
+PYTHON_SPELLINGS = {"latin-1": "latin1", "utf-8-sig": "utf-8", "mac-roman": "macintosh"}
 DECOMPRESSORS: dict[str, Callable[..., Any]] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
@@ -48,8 +49,9 @@ class Source:
     def read_text(self, head: int | None = None) -> str:
         """The whole text, or what the first `head` bytes hold of it."""
         data = self.read_bytes(head)
+        label = PYTHON_SPELLINGS.get(self.encoding.lower(), self.encoding)
         try:
-            decoder = webencodings.IncrementalDecoder(self.encoding, errors="strict")
+            decoder = webencodings.IncrementalDecoder(label, errors="strict")
             text: str = decoder.decode(data, final=len(data) != head)
         except LookupError as error:
             raise InputError(f"'{self.encoding}' is not a known text encoding.") from error

@@ -16,6 +16,7 @@ from metaeval.formats.workbooks import read_workbook
 Row = tuple[int, list[str]]
 
 PREVIEW_BYTES = 2**20
+NESTED = "[a list or object]"
 MAX_JSON_KEYS = 1000
 JSON_LINES = {".jsonl", ".ndjson", ".json"}
 OTHER_FORMATS = {".xls", ".ods", ".numbers", ".zip", ".pdf", ".doc", ".docx", ".parquet"}
@@ -50,6 +51,7 @@ def read_table(source: Source, known: Collection[str], *, preview: bool = False)
         text = source.read_text(PREVIEW_BYTES if preview else None)
         if source.suffix in JSON_LINES:
             return _read_json_lines(text, cut_short=preview)
+        text = text.replace("\n\ufeff", "\n")  # where files were joined
         cells = read_delimited(text, is_header, cut_short=preview)
 
     stripped = ([cell.strip() for cell in row] for row in cells)
@@ -59,23 +61,24 @@ def read_table(source: Source, known: Collection[str], *, preview: bool = False)
         raise InputError("The file is empty.")
     at = _header_index([row for _, row in top], count_known)
     header = top[at][1]
-    return Table(header, _body(chain(top[at + 1 :], rows), header))
+    names = [" ".join(name.split()) for name in header]
+    return Table(names, _body(chain(top[at + 1 :], rows), header))
 
 
 def _header_index(rows: list[list[str]], count_known: Callable[[list[str]], int]) -> int:
     """The row with known names, or else the first that is about as full as the usual row."""
     known = list(map(count_known, rows))
-    if max(known) >= 2:
-        return next(index for index, count in enumerate(known) if count >= 2)
     filled = [sum(map(bool, row)) for row in rows]
     usual = max(multimode(filled))
     # The header may leave one cell empty, as pandas does above its index.
     full = [index for index, count in enumerate(filled) if count >= max(usual - 1, min(usual, 2))]
-    return next((index for index in full[:3] if known[index]), full[0])
+    # A data row may hold known names too, so a full row above it that has one comes first.
+    named = [at for at, count in enumerate(known) if count >= 2 or (count and at in full[:3])]
+    return (named or full)[0]
 
 
 def _body(rows: Iterable[Row], header: list[str]) -> Iterator[Row]:
-    width = len(header)
+    width, names = len(header), set(header) - {""}
     named = max(index for index, name in enumerate(header) if name) + 1
     for number, row in rows:
         if len(row) > named and any(row[named:]):
@@ -85,8 +88,16 @@ def _body(rows: Iterable[Row], header: list[str]) -> Iterator[Row]:
             )
         if len(row) != width:
             row = (row + [""] * width)[:width]
-        if row != header:  # joined files repeat it
+        if names.isdisjoint(row) or set(row) - {""} != names:
             yield number, row
+        elif row != header:  # joined files repeat it, which is harmless if it is the same
+            raise InputError(f"Row {number} is a second header, with its columns in another order.")
+
+
+def _json_cell(value: object) -> str:
+    if isinstance(value, list | dict):
+        return NESTED
+    return "" if value is None else str(value).strip()
 
 
 def _read_json_lines(text: str, *, cut_short: bool) -> Table:
@@ -102,12 +113,7 @@ def _read_json_lines(text: str, *, cut_short: bool) -> Table:
             record = decode(line)
         except (msgspec.DecodeError, RecursionError) as error:
             raise InputError(f"Row {number} is not one JSON object on a line: {error}") from error
-        # Lists and objects are not cells, so their keys are not columns.
-        cells = {
-            key.strip(): "" if value is None else str(value).strip()
-            for key, value in record.items()
-            if not isinstance(value, list | dict)
-        }
+        cells = {key.strip(): _json_cell(value) for key, value in record.items()}
         if any("\0" in part for part in chain(cells, cells.values())):
             raise InputError(f"Row {number} holds a zero character (\\u0000).")
         records.append((number, cells))

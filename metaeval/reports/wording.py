@@ -10,7 +10,8 @@ METHOD = (
     "both systems. The default test treats items and raters as samples if there are about 10 "
     "raters or more, and is the paired t-test on item means otherwise; its p is adjusted by Holm's "
     "method within each criterion. The paired t-test beside it is not adjusted, and ignores that "
-    "raters differ in which systems they like."
+    "raters differ in which systems they like. Where every item shows the very same difference, t "
+    "is infinite, and the sign test stands in for it."
 )
 
 
@@ -36,7 +37,7 @@ def ranked(section: Section) -> list[str]:
 
 def outcome(pair: dict[str, Any]) -> str:
     if pair["p"] is None:
-        return "too few ratings"
+        return "too few ratings" if pair["items"] else "no item in common"
     if not pair["significant"]:
         return "no difference shown"
     return f"{pair['a'] if pair['difference'] > 0 else pair['b']} is higher"
@@ -47,7 +48,7 @@ def headline(section: Section) -> str:
     if not others:
         return f"{best} is the only system, so there is nothing to compare."
     if all(pair["p"] is None for pair in section["pairs"]):
-        return "There are too few ratings to compare the systems."
+        return "There are too few ratings of the same items to compare the systems."
     winners = {
         (pair["a"], pair["b"]) if pair["difference"] > 0 else (pair["b"], pair["a"])
         for pair in section["pairs"]
@@ -63,7 +64,9 @@ def headline(section: Section) -> str:
 
 def scope(section: Section) -> str:
     if section["scope"] == "new raters":
-        return "The tests hold for new raters and new items like these."
+        few = [f"{p['a']} and {p['b']}" for p in section["pairs"] if p["scope"] != "new raters"]
+        but = f" Too few raters compared {'; '.join(few)}: those tests hold for these raters only."
+        return "The tests hold for new raters and new items like these." + (but if few else "")
     return (
         f"The tests hold for these raters only: {section['effective_raters']:.1f} effective raters "
         "are too few to show that others would agree."

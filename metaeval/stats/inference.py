@@ -43,6 +43,7 @@ class Estimate:
 class Estimates:
     these_raters: Estimate  # only the items are a sample
     new_raters: Estimate  # items and raters both are
+    raters: float  # the effective number behind them
 
 
 def effective_raters(rater: Codes) -> float:
@@ -54,7 +55,8 @@ def effective_raters(rater: Codes) -> float:
 def system_mean(system: SystemRatings) -> Estimates:
     over_items = _over_items(system.item_means[system.counts > 0])
     influence = (system.score - over_items.value) / (over_items.items * system.counts[system.item])
-    return Estimates(over_items, _over_raters(over_items, system.item, system.rater, influence))
+    clustered = _over_raters(over_items, system.item, system.rater, influence)
+    return Estimates(over_items, clustered, effective_raters(system.rater))
 
 
 def system_difference(a: SystemRatings, b: SystemRatings) -> Estimates | None:
@@ -76,7 +78,7 @@ def system_difference(a: SystemRatings, b: SystemRatings) -> Estimates | None:
     clustered = _over_raters(
         over_items, np.concatenate(items), np.concatenate(raters), np.concatenate(influences)
     )
-    return Estimates(over_items, clustered)
+    return Estimates(over_items, clustered, effective_raters(np.concatenate(raters)))
 
 
 def holm(p_values: list[float | None]) -> list[float | None]:

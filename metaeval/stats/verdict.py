@@ -29,6 +29,7 @@ class Pair:
     interval: tuple[float, float] | None
     p_paired_t: float | None  # unadjusted
     p: float | None  # the default test, after Holm
+    scope: str
     significant: bool
 
 
@@ -48,10 +49,14 @@ def judge(ratings: Ratings, system_names: list[str]) -> Verdict:
     systems = {name: ratings.of_system(code) for code, name in enumerate(system_names)}
     names = sorted(systems)
     raters = effective_raters(ratings.rater[ratings.answers])
-    scope = NEW_RATERS if round(raters) >= RATERS_TO_GENERALISE else THESE_RATERS
+
+    def scope_of(estimates: Estimates | None) -> str:
+        """A system that few of the raters met supports no claim about new ones."""
+        fewest = min(raters, estimates.raters) if estimates else raters
+        return NEW_RATERS if round(fewest) >= RATERS_TO_GENERALISE else THESE_RATERS
 
     def in_scope(estimates: Estimates) -> Estimate:
-        return estimates.new_raters if scope == NEW_RATERS else estimates.these_raters
+        return estimates.new_raters if scope_of(estimates) == NEW_RATERS else estimates.these_raters
 
     means = {name: in_scope(system_mean(systems[name])) for name in names}
     gaps = {(a, b): system_difference(systems[a], systems[b]) for a, b in combinations(names, 2)}
@@ -64,7 +69,7 @@ def judge(ratings: Ratings, system_names: list[str]) -> Verdict:
             "ordinal": krippendorff_alpha(output, score, "ordinal"),
             "interval": krippendorff_alpha(output, score, "interval"),
         },
-        scope=scope,
+        scope=scope_of(None),
         effective_raters=raters,
         ratings=len(score),
         pairs=[
@@ -76,6 +81,7 @@ def judge(ratings: Ratings, system_names: list[str]) -> Verdict:
                 interval=in_scope(gap).interval() if gap else None,
                 p_paired_t=gap.these_raters.p_value() if gap else None,
                 p=p,
+                scope=scope_of(gap),
                 significant=p is not None and p < SIGNIFICANCE,
             )
             for ((a, b), gap), p in zip(gaps.items(), adjusted, strict=True)

@@ -26,8 +26,8 @@ HOLD_TASK = """
 
 
 def find_rater(study: Study, participant: str) -> Rater | None:
-    statement = "SELECT * FROM studies_rater WHERE study_id = %s AND participant = %s"
-    return sql.first(Rater, statement, study.pk, participant)
+    statement = "SELECT * FROM studies_rater WHERE study_id = %s AND folded_id = %s"
+    return sql.first(Rater, statement, study.pk, participant.casefold())
 
 
 def find_task(rater: Rater, task_id: int) -> Task | None:

@@ -1,5 +1,6 @@
 """What raters are asked about each output."""
 
+import re
 from typing import Annotated, Any
 
 import msgspec
@@ -9,9 +10,10 @@ from metaeval.errors import InputError
 
 MAX_CRITERIA = 15
 MAX_POINTS = 11
+UNSTORABLE = r"[\x00\ud800-\udfff]"  # databases and pages refuse these
 
 Score = Annotated[int, Meta(ge=-100, le=100)]
-Wording = Annotated[str, Meta(max_length=5000, pattern=r"^[^\x00]*$")]
+Wording = Annotated[str, Meta(max_length=5000)]
 
 
 class Criterion(Struct, forbid_unknown_fields=True):
@@ -50,6 +52,9 @@ def check_criteria(data: Any) -> Any:
         where = f"Criterion {number} ('{criterion.name}')"
         if not criterion.name:
             raise InputError(f"Criterion {number} has no name.")
+        texts = [criterion.name, criterion.question, criterion.guidance, *criterion.labels.values()]
+        if re.search(UNSTORABLE, "".join(texts)):
+            raise InputError(f"Criterion {number} holds a zero character or half of one.")
         if criterion.name.casefold() in names:
             raise InputError(f"{where} has the name of an earlier one.")
         names.add(criterion.name.casefold())

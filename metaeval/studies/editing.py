@@ -1,5 +1,6 @@
 """What a researcher may change in a study, and when."""
 
+import re
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -8,7 +9,7 @@ from django.utils import timezone
 
 from metaeval.errors import InputError
 from metaeval.studies.answers import place_answers_kept_while_closed
-from metaeval.studies.criteria import check_criteria
+from metaeval.studies.criteria import UNSTORABLE, check_criteria
 from metaeval.studies.locking import locked_study
 from metaeval.studies.models import Batch, Study, StudyState, TaskState
 
@@ -43,6 +44,10 @@ def update_study(study: Study, /, **fields: Any) -> Study:
                 f"Some items already have more than {changes['raters_per_item']} raters, "
                 "so the number cannot be lowered that far."
             )
+        stays_closed = changes.get("state", study.state) == study.state == StudyState.CLOSED
+        surplus = study.tasks.filter(place__gt=study.raters_per_item)
+        if stays_closed and "raters_per_item" in changes and surplus.exists():
+            raise InputError("That would change a closed study's results. Reopen it first.")
         if changes.get("state") == StudyState.DRAFT:
             raise InputError("A study cannot become a draft again. Pause it instead.")
         if "state" in changes and study.simulated and study.state == StudyState.CLOSED:
@@ -107,8 +112,8 @@ def _tidied(fields: dict[str, Any]) -> dict[str, Any]:
     """Browsers send line breaks as CRLF, which must not look like a change of wording."""
     tidied = {}
     for name, value in fields.items():
-        if isinstance(value, str) and "\0" in value:
-            raise InputError(f"The {name} holds a zero character.")
+        if isinstance(value, str) and re.search(UNSTORABLE, value):
+            raise InputError(f"The {name} holds a zero character or half of one.")
         tidied[name] = value.replace("\r\n", "\n").strip() if isinstance(value, str) else value
     if "criteria" in tidied:
         tidied["criteria"] = check_criteria(tidied["criteria"])

@@ -48,7 +48,9 @@ def import_outputs(
     source = Source(file, filename, options.encoding)
     outputs = read_outputs(source, options.columns, guess=options.guess_columns)
     progress(0.4, f"Read {len(outputs.items):,} items. Looking for forms that reveal a system.")
-    blinding = inspect_form([item.texts for item in outputs.items])
+    earlier = study.batches.filter(keep_form=False) if study.pk else []
+    earlier_fixes = {fix for batch in earlier for fix in batch.fixes}
+    blinding = inspect_form([item.texts for item in outputs.items], earlier_fixes)
     batch = Batch(
         upload=upload,
         filename=filename,
@@ -56,6 +58,7 @@ def import_outputs(
         systems=outputs.systems,
         notes=outputs.notes + blinding.notes + _study_notes(study, outputs),
         giveaways=blinding.giveaways,
+        fixes=blinding.fixes,
         keep_form=options.keep_form,
     )
     items = [_item(read, blinding, options) for read in outputs.items]

@@ -2,6 +2,7 @@ import random
 import secrets
 import uuid
 from functools import cached_property
+from typing import Any
 
 from django.core.validators import MaxLengthValidator, MaxValueValidator, MinValueValidator
 from django.db import models
@@ -106,6 +107,7 @@ class Batch(models.Model):
     systems = models.JSONField()
     notes = models.JSONField()
     giveaways = models.JSONField()  # differences of form between systems, in words
+    fixes = models.JSONField()  # the names of what evens them out
     keep_form = models.BooleanField()
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -145,6 +147,7 @@ class Rater(models.Model):
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="raters", db_index=False)
     participant = models.CharField(max_length=200)
+    folded_id = models.TextField()  # `Anna` and `anna` are one person
     code = models.CharField(max_length=20, default=new_code)
     answers = models.PositiveIntegerField(default=0)
     consented_at = models.DateTimeField(default=timezone.now)
@@ -152,8 +155,12 @@ class Rater(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["study", "participant"], name="one_rater_an_id")
+            models.UniqueConstraint(fields=["study", "folded_id"], name="one_rater_an_id")
         ]
+
+    def save(self, **options: Any) -> None:  # type: ignore[override]
+        self.folded_id = self.participant.casefold()
+        super().save(**options)
 
 
 class TaskState(models.TextChoices):

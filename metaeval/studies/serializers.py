@@ -7,6 +7,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from metaeval.addresses import full_url
+from metaeval.api import Strict
 from metaeval.formats.columns import Columns
 from metaeval.studies.criteria import Criterion
 from metaeval.studies.editing import SETTINGS, WORDING
@@ -36,7 +37,7 @@ class ColumnsField(serializers.JSONField):
             raise serializers.ValidationError(str(error)) from error
 
 
-class StudySerializer(serializers.ModelSerializer):
+class StudySerializer(Strict, serializers.ModelSerializer):
     criteria = CriteriaField(required=False)
     link = serializers.SerializerMethodField(help_text="Raters add `?participant=` and their ID.")
 
@@ -49,7 +50,7 @@ class StudySerializer(serializers.ModelSerializer):
         return full_url(study.raters_path, self.context["request"])
 
 
-class ImportSerializer(serializers.Serializer):
+class ImportSerializer(Strict):
     file = serializers.FileField(help_text="Outputs as CSV, TSV, XLSX or JSON Lines.")
     columns = ColumnsField(required=False, help_text="Those left out are found by their names.")
     encoding = serializers.CharField(default="utf-8")
@@ -84,7 +85,7 @@ class NewStudySerializer(ImportSerializer, serializers.ModelSerializer):
         return {k: v for k, v in self.validated_data.items() if k in ("state", *SETTINGS, *WORDING)}
 
 
-class ExportSerializer(serializers.Serializer):
+class ExportSerializer(Strict):
     table = serializers.ChoiceField(Table.choices, default=Table.RATINGS.value)
 
 

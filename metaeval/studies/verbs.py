@@ -1,7 +1,10 @@
 """The words of an item that are forms of its verb. The dictionaries load only during an import."""
 
+import gzip
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
+from importlib.metadata import distribution
 
 import regex
 
@@ -10,28 +13,39 @@ WORD = regex.compile(r"\w+")  # unlike `re`, keeps accents and Persian half-spac
 
 def verb_forms(texts: Iterable[str], verb: str, language: str) -> list[str]:
     """The words to highlight in `texts`, case-folded."""
-    parts = WORD.findall(verb.casefold().removesuffix(".v").removeprefix("to "))
-    if not parts:
-        return []
+    verb = verb.casefold().removesuffix(".v").removeprefix("to ")
     language = language.partition("-")[0].lower()
     if language == "en":
-        return _english_forms(parts[0])  # `give`, not every `up`
-    words = set(WORD.findall(" ".join(texts).casefold()))
-    lemmas = {lemma for part in parts for lemma in _lemmas(part, language)}
+        head = WORD.findall(verb.partition(" ")[0])[-1:]  # of `give up` and `sky-rocket`
+        return _english_forms(*head) if head else []
+    lemmas = {lemma for part in WORD.findall(verb) for lemma in _lemmas(part, language)}
+    words = set(WORD.findall(" ".join(texts).casefold())) if lemmas else set()
     return sorted(word for word in words if _lemmas(word, language) & lemmas)
 
 
 @cache
 def _english_forms(verb: str) -> list[str]:
-    import lemminflect
+    # For a verb that the table lacks. A form that is no word does no harm, as no text holds it.
+    stem = regex.sub(r"(?<=..)(ed|ing|es|e|(?<!s)s)$", "", verb)
+    regular = {verb, stem, *(stem + ending for ending in ("e", "s", "es", "ed", "ing"))}
+    return sorted(_english_table().get(verb, regular))
 
-    forms = {verb}
-    lemmas = lemminflect.getAllLemmas(verb, "VERB").get("VERB")
-    for lemma in lemmas or (verb, *lemminflect.getAllLemmasOOV(verb, "VERB").get("VERB", ())):
-        known = lemminflect.getAllInflections(lemma, "VERB")
-        inflections = known or lemminflect.getAllInflectionsOOV(lemma, "VERB")
-        forms.update(*inflections.values())
-    return sorted(forms)
+
+@cache
+def _english_table() -> dict[str, set[str]]:
+    """From lemminflect's file, since importing that package also imports spaCy and torch."""
+    path = distribution("lemminflect").locate_file("lemminflect/resources/infl_lu.csv.gz")
+    paradigms = [["be", "am", "is", "are", "was", "were", "been", "being"]]  # not in the file
+    with gzip.open(str(path), "rt", encoding="utf-8") as lines:
+        verbs = (
+            line.replace(",verb,", ",").replace("/", ",") for line in lines if ",verb," in line
+        )
+        paradigms += [[form for form in verb.strip().split(",") if form] for verb in verbs]
+    table = defaultdict(set)
+    for paradigm in paradigms:
+        for form in paradigm:
+            table[form].update(paradigm)
+    return table
 
 
 @cache

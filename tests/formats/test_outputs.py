@@ -56,6 +56,9 @@ SAME_TABLE = {
     "spaces.csv": CLEAN.replace('1,a,"', '1, a, "'),
     "index.csv": ',item,system,text\n0,1,a,"Año, otra vez"\n1,1,b,Привет; да\n',
     "joined.csv": CLEAN.replace("\n1,b", "\nitem,system,text\n1,b"),
+    "joined-bom.csv": CLEAN.replace("\n1,b", "\n\ufeffitem,system,text\n1,b"),
+    "responses.csv": CLEAN.replace("item,system,text", "id,model,response"),
+    "wide-extras.csv": 'id,item,source,a,b,Notes\nx,1,y,"Año, otra vez",Привет; да,z\n',
     "wide.csv": 'Exported,May\nitem,a,b\n1,"Año, otra vez",Привет; да\n',
     "wide-semicolons.csv": 'item;a;b\n1;Año, otra vez;"Привет; да"\n',
     "lines.jsonl": "\n\n".join(
@@ -135,6 +138,8 @@ def test_an_old_encoding_is_read_when_named_and_refused_otherwise(text, encoding
         ("item,system,text,prompt\n1,a,x,p\n1,b,y,q\n", "Row 3: .*different prompt"),
         ("item,system,text\n1,GPT,x\n2,gpt,y\n", "Row 3: .*letter case"),
         ("item,system,text\n1,a,x\0\n", "Line 2 holds a zero byte"),
+        ("item,a,b\n1,x,y\nitem,b,a\n2,y,x\n", "Row 3 is a second header"),
+        ("item,system,text,verb\n1,a,Well, he ran.\n", "Row 2: 'he ran.' is hardly a verb"),
         ("item,a,b,bleu\n1,x,y,0.3\n", "'bleu' holds only numbers"),
         ("item,who,words\n1,a,x\n1,b,y\n", "read as one column per system: who, words"),
         ("item,system,text\n" + "".join(f"1,s{n},x\n" for n in range(61)), "Row 62: .*limit"),
@@ -152,11 +157,12 @@ def test_a_bad_table_is_refused_with_its_place_and_cause(table, message):
         ("f.jsonl", '{"a":' * 100_000, "Row 1 is not one JSON object"),
         ("f.jsonl", '{"item": "\\u0000"}', "Row 1 holds a zero"),
         ("f.csv.gz", gzip.compress(CLEAN.encode())[:-9], "damaged"),
+        ("f.jsonl", '{"item": 1, "a": "x", "b": ["y"]}', "Row 1: a value is a list"),
         ("f.xls", "x", "Save it as CSV or XLSX"),
         ("f.xlsx", CLEAN, "not a readable XLSX"),
         ("f.xlsx", workbook(one=ROWS, two=ROWS), "Several sheets.*'one', 'two'"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_bad_file_is_refused_with_its_cause(name, data, message):
     with pytest.raises(InputError, match=message):
@@ -189,6 +195,12 @@ def test_duplicates_missing_systems_and_unused_columns_are_reported():
         "The system 'b' is missing from 1 of 2 items: 2.",
         "Columns that were not used: seed.",
     ]
+
+
+def test_a_data_row_with_known_names_is_not_the_header_and_na_is_reported():
+    outputs = read("item,a,b\n1,x,nan\n2,text,model\n")
+    assert [item.key for item in outputs.items] == ["1", "2"]
+    assert outputs.notes[1].endswith("NA or nan in these items: 1.")
 
 
 def test_columns_of_any_name_can_be_matched():

@@ -152,6 +152,12 @@ def test_a_constant_difference_gets_the_sign_test_not_an_infinite_t(items, p):
     assert verdict_of(rows).pairs[0].p == p
 
 
+def test_a_pair_that_few_raters_compared_claims_nothing_of_new_raters():
+    added = [(item + 100, *rest) for item, *rest in simulated(2, items=4, raters=2, systems="abc")]
+    verdict = verdict_of(simulated(1) + added)
+    assert [pair.scope for pair in verdict.pairs] == ["new raters", "these raters", "these raters"]
+
+
 def test_systems_that_share_no_item_are_not_compared():
     (pair,) = verdict_of([(0, "a", 0, 5), (1, "a", 0, 5), (2, "b", 0, 1), (3, "b", 0, 1)]).pairs
     assert (pair.items, pair.difference, pair.p, pair.significant) == (0, None, None, False)

@@ -56,6 +56,7 @@ def test_the_rules_of_the_dashboard_hold(api):
     Visitor(study, "ann").begin().answer()
     base = f"/api/studies/{study.pk}/"
     assert "have answered" in api.patch(base, {"consent": "x"}, format="json").json()["detail"]
+    assert api.patch(base, {"raters_per_itme": 7}, format="json").status_code == 400
     assert api.delete(base).status_code == 400
     unchanged = api.get(base).json()
     assert api.patch(base, unchanged, format="json").json() == unchanged

@@ -53,13 +53,16 @@ def test_a_late_answer_is_kept_and_credited_but_never_counts_beyond_the_number(l
     late = Visitor(study, "late").begin()
     let_leases_run_out(study)
     Visitor(study, "prompt").begin().finish(4)
-    assert late.finish(2).code
+    assert late.open().finish(2).code
     assert {(row["rater"], row["score"]) for row in exported(study)} == {("prompt", "4")}
     statuses = Counter((row["rater"], row["status"]) for row in exported(study, "all-ratings"))
     assert statuses == {("prompt", "counted"): 12, ("late", "surplus"): 12}
     assert study_progress(study).uncounted_answers == 1
 
-    update_study(study, raters_per_item=2)
+    update_study(study, state="closed")
+    with pytest.raises(InputError, match="closed study's results"):
+        update_study(study, raters_per_item=2)
+    update_study(study, raters_per_item=2, state="open")
     assert raters_by_item(study) == {"key0": 2}
     assert Visitor(study, "newcomer").heading == "This study is full"
 

@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from metaeval.formats.outputs import read_outputs
 from metaeval.formats.sources import Source
-from metaeval.studies.blinding import inspect_form, tighten
+from metaeval.studies.blinding import inspect_form
+from metaeval.studies.evening import capitalise, tighten
 
 TYPED = 'The well-known critic said "no", and Anna didn\'t (yet) mind.'
 
@@ -23,6 +24,7 @@ TYPED = 'The well-known critic said "no", and Anna didn\'t (yet) mind.'
         TYPED.replace("The", "the"),
         TYPED.replace("Anna", "anna"),
         TYPED.removesuffix("."),
+        TYPED.replace("'", "’"),
         TYPED.lower(),
         TYPED.upper(),
         TYPED.title(),
@@ -44,6 +46,12 @@ def test_a_few_truncated_or_shouted_outputs_cost_no_stops_or_capitals():
     odd = [{"a": text, "b": "Anna left."} for text in ["Anna went to the", "ANNA LEFT."] * 8]
     blinding = inspect_form(odd + [{"a": "Anna came.", "b": "Anna left."}] * 84)
     assert blinding.evened("Anna left.") == "Anna left."
+
+
+def test_using_names_is_no_habit_and_odd_words_keep_their_form():
+    assert inspect_form([{"a": "He met Anna in Paris.", "b": "He met a friend."}] * 30).fixes == []
+    assert capitalise("iPhone sales") == "iPhone sales"
+    assert tighten('5" tall and 6" wide') == '5" tall and 6" wide'
 
 
 def test_a_rare_habit_is_spotted_when_one_system_owns_it():

@@ -84,8 +84,8 @@ def test_the_wording_page_changes_nothing_by_itself_and_takes_own_criteria(resea
 
     form |= {f"form-{n}-DELETE": "on" for n in range(4)}
     form |= {"form-4-name": "tone", "form-4-lowest": -1, "form-4-highest": 1}
-    assert "not a score followed" in words(researcher.post(path, form | {"form-4-labels": "rude"}))
-    researcher.post(path, form | {"form-4-labels": "-1 = rude\r\n\r\n+1: kind"})
+    assert "not a score followed" in words(researcher.post(path, form | {"form-4-labels": "10"}))
+    researcher.post(path, form | {"form-4-labels": "-1 = rude\r\n\r\n+1 - kind"})
     labels = Visitor(study, "ann").begin().page.select_one(".points").select("label")
     assert [label.text for label in labels] == ["-1 rude", "0", "1 kind"]
     assert "on screen" in words(
@@ -157,7 +157,7 @@ def test_users_text_stays_text(researcher, tab):
     hostile = "<script>x</script>"
     table = f"item,system,text,prompt,verb,{hostile}\n" + f"{hostile}," * 5 + f"\n{hostile},b,t .\n"
     study = make_study(table, name=hostile, criteria=[{"name": hostile, "question": hostile}])
-    Visitor(study, hostile).begin().answer()
+    Visitor(study, "x" + hostile).begin().answer()
     html = researcher.get(f"/studies/{study.pk}/{tab}").text
     assert "&lt;script&gt;" in html
     assert "<script>" not in html

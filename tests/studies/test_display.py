@@ -20,6 +20,8 @@ from metaeval.studies.verbs import verb_forms
         ),
         ("absorbed", "en-GB", "They absorb what he absorbed.", "absorb absorbed"),
         ("to give up", "en", "She gave up up there.", "gave"),
+        ("sky-rocket", "en", "The sky rocketed.", "rocketed"),
+        ("lay", "en", "It has lain, laid, lying.", "lain laid lying"),
         ("be.v", "en", "We were, it is.", "were is"),
         ("zorp", "en", "It zorped, zorping.", "zorped zorping"),
         ("devorar", "es", "El fuego devoró la casa.", "devoró"),

@@ -42,7 +42,8 @@ def test_a_form_from_before_a_rewording_is_not_taken_for_the_new_question():
     rater = Visitor(study, "ann").begin()
     let_leases_run_out(study)
     update_study(study, consent="New terms", criteria=[{"name": "fluency"}])
-    assert "New terms" in rater.answer().text
+    assert "could not be stored" in rater.answer().text
+    assert "New terms" in rater.text
     assert exported(study, "all-ratings") == []
     assert rater.begin().answer().code
 
@@ -62,6 +63,12 @@ def test_the_researcher_can_decline_the_common_form_until_someone_answers():
         set_keep_form(batch, False)
 
 
+def test_added_items_take_the_form_of_the_earlier_ones():
+    study = make_study(GIVEAWAY)
+    add_outputs(study, "item,a,b\n2,He ran .,He flew.\n3,Yes.,No.\n4,Up.,Down.\n")
+    assert study.items.get(key="2").shown["a"] == "He ran."
+
+
 def test_a_study_with_answers_cannot_be_deleted():
     study = make_study()
     Visitor(study, "ann").begin().answer()
@@ -78,6 +85,7 @@ def test_a_study_with_answers_cannot_be_deleted():
         ({"name": "study"}, "already a study"),
         ({"raters_per_item": 0}, "Raters per item"),
         ({"consent": "a\0"}, "zero character"),
+        ({"criteria": [{"name": "a", "question": "\ud83d"}]}, "half of one"),
         ({"criteria": []}, "1 to 15 criteria"),
         ({"criteria": {"name": "a"}}, "Expected `array`"),
         ({"criteria": [{"name": "a", "max": 7}]}, "unknown field `max`"),

@@ -43,6 +43,17 @@ def test_nothing_is_stored_or_reserved_before_consent():
     assert (Rater.objects.count(), Task.objects.count()) == (0, 0)
 
 
+def test_consent_can_be_taken_back_before_the_first_item():
+    rater = Visitor(make_study(), "ann").post({"consent": "yes"}).post({"consent": "no"})
+    assert (rater.heading, Rater.objects.count()) == ("You chose not to take part", 0)
+
+
+@pytest.mark.parametrize("scale, keys", [((0, 9), True), ((1, 10), False), ((-2, 2), False)])
+def test_digit_keys_are_off_where_one_key_cannot_say_a_score(scale, keys):
+    study = make_study(criteria=[{"name": "a", "lowest": scale[0], "highest": scale[1]}])
+    assert Visitor(study, "ann").begin().page.form.has_attr("data-digit-keys") == keys
+
+
 def test_no_name_of_a_system_item_or_study_reaches_the_browser():
     rater = Visitor(make_study(name="sysalpha-against-the-rest"), "ann")
     pages = [rater.html, rater.post({"consent": "yes"}).html, rater.post({"start": "y"}).html]
@@ -102,7 +113,7 @@ def test_a_repeated_or_stale_submit_changes_nothing(layout):
 def test_reopening_the_link_resumes_and_later_shows_the_same_code():
     study = make_study(outputs_csv(12))
     rater = Visitor(study, "ann").begin().answer().answer().answer()
-    again = Visitor(study, "%20ann")
+    again = Visitor(study, "%20Ann")
     assert (again.heading, again.texts) == ("Item 4 of up to 10", rater.texts)
     assert again.finish().code == Visitor(study, "ann").code == Rater.objects.get().code
 
@@ -127,7 +138,10 @@ def test_a_garbled_form_stores_nothing_and_says_so(change):
     assert exported(study) == []
 
 
-@pytest.mark.parametrize("participant", ["", "ID", "{{%25PROLIFIC_PID%25}}", "a%00", "a" * 201])
+@pytest.mark.parametrize(
+    "participant",
+    ["", "ID", "<id>", "YOUR_ID", "undefined", "{{%25PROLIFIC_PID%25}}", "a%00", "a" * 201],
+)
 def test_a_link_without_a_usable_id_asks_for_one(participant):
     assert "no participant ID" in Visitor(make_study(), participant).text
 
@@ -187,7 +201,7 @@ def test_users_text_stays_text():
             {"name": hostile, "question": hostile, "guidance": hostile, "labels": {"1": hostile}}
         ],
     )
-    rater = Visitor(study, hostile)
+    rater = Visitor(study, "x" + hostile)
     assert "<script>" not in rater.html + rater.begin().html
     assert rater.texts == [hostile]
 

@@ -144,7 +144,7 @@ def test_scores_survive_a_failed_submit(install, browser, loss):
 def test_a_persian_study_runs_right_to_left(install, browser):
     instructions, criteria = install.folder / "instructions.txt", install.folder / "criteria.json"
     instructions.write_text("هر جمله را بخوانید.")
-    criteria.write_text(json.dumps([{"name": "روانی", "lowest": 0, "highest": 10}]))
+    criteria.write_text(json.dumps([{"name": "روانی", "lowest": 0, "highest": 9}]))
     table = (
         "item,system,text,verb\n1,a,Google به تهران رفت.,رفتن\n1,b,من به خانه می\u200cروم.,رفتن\n"
     )

@@ -30,9 +30,7 @@ function restoreDraft() {
 }
 
 function score(cell, digit) {
-  const radios = [...cell.querySelectorAll("input")];
-  const withValue = (value) => radios.find((radio) => radio.value === value);
-  const radio = withValue(digit) ?? (digit === "0" && withValue("10"));
+  const radio = cell.querySelector(`[value="${digit}"]`);
   if (!radio) return;
   radio.checked = true;
   saveDraft();
@@ -47,7 +45,7 @@ document.addEventListener("keydown", (event) => {
   const current = event.target.closest("fieldset");
   // The key's place serves layouts whose digit row types other characters, as Persian does.
   const digit = /^\d$/.test(event.key) ? event.key : event.code.match(/^Digit(\d)$/)?.[1];
-  if (digit) {
+  if (digit && "digitKeys" in form().dataset) {
     const cell = current ?? all.find(isOpen);
     if (cell && !event.repeat) score(cell, digit);
   } else if (event.key === "Backspace") {

@@ -21,7 +21,7 @@ ENCODINGS = [
     ("gb18030", "Chinese (GB18030)"),
     ("shift_jis", "Japanese (Shift JIS)"),
 ]
-LABEL_LINE = re.compile(r"\s*([-+]?\d{1,3})\s*[=:.)]?\s*(\S.*)")
+LABEL_LINE = re.compile(r"\s*([-+]?\d{1,3})(?:\s*[=:)]\s*|\.?\s+(?:-\s+)?)([^\s=].*)")
 
 
 def study_form(*names: str) -> type[forms.Form]:
@@ -66,6 +66,10 @@ class MatchForm(forms.Form):
         for role in Columns.__struct_fields__:
             none = [] if role == "systems" else [("", "(none)")]
             self.fields[role].choices = none + names  # type: ignore[attr-defined]
+
+    def clean(self) -> None:
+        if self.cleaned_data.get("shape") == "wide" and not self.cleaned_data.get("systems"):
+            self.add_error("systems", "Tick the columns that hold the systems' outputs.")
 
     def options(self, encoding: str) -> ImportOptions:
         chosen = self.cleaned_data

@@ -1,17 +1,23 @@
 """Who a rater is, with no cookie: an ID in the link, then a signed token in the address."""
 
+import re
+
 from django.core.signing import BadSignature, Signer
 from django.http import Http404, QueryDict
 
 ID_PARAMETERS = ("participant", "PROLIFIC_PID", "workerId")
 MAX_ID_LENGTH = 200
+# One that nobody filled in would make one rater of the whole crowd.
+PLACEHOLDER = re.compile(
+    r"[{%]|^[<\[].*[>\]]$|^((your|participant|worker|prolific)[ _-]?)?p?id$|^(undefined|null)$",
+    re.I,
+)
 
 
 def participant_in(query: QueryDict) -> str | None:
     for name in ID_PARAMETERS:
         participant = query.get(name, "").strip()
-        # A placeholder that nobody filled in would make one rater of the whole crowd.
-        is_placeholder = participant == "ID" or "{" in participant
+        is_placeholder = PLACEHOLDER.search(participant)
         if (
             0 < len(participant) <= MAX_ID_LENGTH
             and participant.isprintable()

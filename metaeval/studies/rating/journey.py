@@ -5,7 +5,7 @@ from enum import Enum, auto
 from django.utils import timezone
 
 from metaeval.studies import assignment
-from metaeval.studies.models import Rater, Study, StudyState, Task
+from metaeval.studies.models import Rater, Study, StudyState, Task, TaskState
 
 
 class Stop(Enum):
@@ -39,7 +39,7 @@ def next_step(study: Study, rater: Rater, *, may_hold_task: bool = True) -> Task
     if study.state in STOP_OF_STATE:
         return STOP_OF_STATE[study.state]
     task = assignment.resume_task(study, rater) if may_hold_task else None
-    task = task or assignment.claim_task(study, rater)
+    task = task or assignment.claim_task(study, rater) or _begun_task(rater)
     return task or (Stop.NOTHING_LEFT if rater.answers else _lack_of_room(study))
 
 
@@ -50,6 +50,12 @@ def completion_code(rater: Rater, stop: Stop) -> str | None:
         rater.finished_at = timezone.now()
         rater.save(update_fields=["finished_at"])
     return rater.code if rater.finished_at else None
+
+
+def _begun_task(rater: Rater) -> Task | None:
+    """One whose place went to someone else. Finishing it earns a slow rater their code."""
+    released = rater.tasks.filter(state=TaskState.RELEASED)
+    return (released.filter(score_count__gt=0) if rater.answers else released).first()
 
 
 def _lack_of_room(study: Study) -> Stop:

@@ -35,7 +35,7 @@ def task_page(
     study: Study, task: Task, screen: Screen, answered: int, kept: dict[Cell, int] | None = None
 ) -> Page:
     """`kept` has the scores of a form that came back incomplete."""
-    points = sum(len(study.scales[criterion].points) for criterion in screen.criteria)
+    points = [point for at in screen.criteria for point in study.scales[at].points]
     scales = sql.as_json(study.criteria)
 
     def cells(row: int) -> Markup:
@@ -50,7 +50,9 @@ def task_page(
         "texts": [task.item.shown[systems[0]] for systems in task.rows],
         "cells": cells,
         "answered": answered,
-        "side_by_side": len(screen.rows) > 1 and points <= MAX_POINTS_IN_A_ROW,
+        "side_by_side": len(screen.rows) > 1 and len(points) <= MAX_POINTS_IN_A_ROW,
+        # One key cannot say 10 or -2, and typing those would score other cells by mistake.
+        "digit_keys": all(0 <= point <= 9 for point in points),
         "kept": kept,
     }
     return Page("task", context)

@@ -14,6 +14,7 @@ from metaeval.studies.rating import identity, journey
 from metaeval.studies.rating.pages import Page, posted_scores, posted_screen, task_page
 from metaeval.studies.screens import is_stored, next_screen
 
+REWORDED = "The study was changed while you were away, so that screen could not be stored."
 ALREADY_STORED = "You had already answered that screen. Your first answer stands."
 
 
@@ -53,6 +54,9 @@ def _act(study: Study, participant: str, form: QueryDict) -> Page:
         return _admit(study, participant, form)
     if "task" in form:
         return _submit(study, rater, form)
+    if form.get("consent") == "no" and not rater.tasks.exists():  # they went back to say so
+        rater.delete()
+        return Page("declined", {})
     has_begun = "start" in form or rater.answers or rater.tasks.exists()
     if has_begun or study.state != StudyState.OPEN:
         return _next_page(study, rater)
@@ -65,7 +69,7 @@ def _admit(study: Study, participant: str, form: QueryDict) -> Page:
     if stop := journey.stop_for_newcomer(study):
         return Page("stop", {"stop": stop})
     if form.get("consent") != "yes":
-        return Page("consent", {})
+        return Page("consent", {"notice": REWORDED if "task" in form else ""})
     Rater.objects.create(study=study, participant=participant)
     return Page("instructions", {})
 

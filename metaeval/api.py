@@ -2,19 +2,20 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
 from rest_framework.exceptions import ValidationError
-from rest_framework.pagination import PageNumberPagination
+from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import Serializer
+from rest_framework.serializers import BaseSerializer, Serializer
 from rest_framework.views import exception_handler
+from rest_framework.viewsets import GenericViewSet
 
 from metaeval.errors import InputError
 
 
-class Pages(PageNumberPagination):
-    page_size = 100
-    page_size_query_param = "page_size"
-    max_page_size = 1000
+class PagedActions(GenericViewSet):
+    def paged(self, rows: QuerySet[Any], serializer: type[BaseSerializer[Any]]) -> Response:
+        return self.get_paginated_response(serializer(self.paginate_queryset(rows), many=True).data)
 
 
 class Strict(Serializer):
@@ -23,6 +24,12 @@ class Strict(Serializer):
         if unknown := set(getattr(self, "initial_data", ())) - set(self.fields):
             raise ValidationError({name: ["There is no such field."] for name in unknown})
         return attrs
+
+
+def validated(serializer: type[BaseSerializer[Any]], request: Request) -> dict[str, Any]:
+    posted = serializer(data=request.data)
+    posted.is_valid(raise_exception=True)
+    return dict(posted.validated_data)
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:

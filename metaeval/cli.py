@@ -5,11 +5,11 @@ import sys
 import click
 
 from metaeval import __version__
-from metaeval.commands import accounts, servers, studies
+from metaeval.commands import accounts, generation, servers, studies
 from metaeval.errors import InputError
 
 
-@click.group(commands=[*servers.COMMANDS, studies.study, accounts.account])
+@click.group(commands=[*servers.COMMANDS, studies.study, *generation.COMMANDS, accounts.account])
 @click.version_option(__version__)
 def metaeval() -> None:
     """Blind rating studies of generated text, from outputs to a verdict.

@@ -7,6 +7,8 @@ import threading
 from pathlib import Path
 from typing import IO
 
+JOBS_AT_ONCE = 2
+
 
 def start_child(*arguments: str, output: IO[bytes] | None = None) -> subprocess.Popen[bytes]:
     """Run a metaeval command in a fresh process. It must call `exit_with_parent`."""
@@ -20,6 +22,12 @@ def start_child(*arguments: str, output: IO[bytes] | None = None) -> subprocess.
         stderr=output,
         start_new_session=True,  # Ctrl-C is for the parent to act on
     )
+
+
+def share_cores(jobs_at_once: int) -> None:
+    """Numeric libraries take every core, and crawl when several processes do so together."""
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, cores // jobs_at_once)))
 
 
 def exit_with_parent() -> None:

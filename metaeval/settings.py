@@ -45,6 +45,12 @@ JOB_KINDS = {
     "import": "metaeval.studies.tasks.import_upload",
     "export": "metaeval.studies.tasks.export_study",
     "report": "metaeval.reports.tasks.report_study",
+    "corpus": "metaeval.corpora.tasks.import_uploaded_corpus",
+    "stage": "metaeval.experiments.tasks.run_stage",
+    "quick-look": "metaeval.experiments.tasks.quick_look",
+    "generate": "metaeval.experiments.tasks.generate_outputs",
+    "sweep": "metaeval.experiments.tasks.sweep_alpha",
+    "gold-study": "metaeval.experiments.tasks.gold_study",
 }
 
 INSTALLED_APPS = [
@@ -60,6 +66,8 @@ INSTALLED_APPS = [
     "rest_framework.authtoken",
     "metaeval.jobs",
     "metaeval.studies",
+    "metaeval.corpora",
+    "metaeval.experiments",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -98,6 +106,8 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [PACKAGE / "static"]
 WHITENOISE_USE_FINDERS = True
 MEDIA_ROOT = HOME / "files"
+DATA_UPLOAD_MAX_NUMBER_FILES = 1000  # wikiextractor writes many small ones
+SPACY_MODEL = os.environ.get("METAEVAL_SPACY_MODEL", "")
 
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "studies"
@@ -117,7 +127,7 @@ REST_FRAMEWORK = {
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PAGINATION_CLASS": "metaeval.api.Pages",
+    "DEFAULT_PAGINATION_CLASS": "metaeval.paging.Pages",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "metaeval.api.handle_exception",
 }
@@ -132,6 +142,7 @@ SPECTACULAR_SETTINGS = {
     "ENUM_NAME_OVERRIDES": {
         "StudyState": "metaeval.studies.models.StudyState",
         "JobState": "metaeval.jobs.models.JobState",
+        "PairState": "metaeval.experiments.models.PairState",
     },
 }
 

@@ -32,6 +32,9 @@ def environment(**options: Any) -> Environment:
     jinja.filters |= {
         "counted": counted,
         "direction": direction,
+        "duration": lambda seconds: (
+            f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
+        ),
         "highlight": highlight,
         "thousands": "{:,}".format,
         "moment": lambda moment: f"{moment:%Y-%m-%d %H:%M} UTC" if moment else "",

@@ -4,6 +4,8 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 from rest_framework.routers import SimpleRouter
 
 from metaeval.accounts.admin import site
+from metaeval.corpora.api import CorpusViewSet
+from metaeval.experiments.api import RunViewSet
 from metaeval.jobs.api import JobViewSet
 from metaeval.reports import views as reports
 from metaeval.reports.api import ReportView
@@ -11,6 +13,8 @@ from metaeval.studies.api import StudyViewSet
 
 api = SimpleRouter(use_regex_path=False)
 api.register("studies", StudyViewSet, basename="api-study")
+api.register("corpora", CorpusViewSet, basename="api-corpus")
+api.register("runs", RunViewSet, basename="api-run")
 api.register("jobs", JobViewSet, basename="api-job")
 
 urlpatterns = [
@@ -18,6 +22,8 @@ urlpatterns = [
     path("", include("metaeval.studies.dashboard.urls")),
     path("", include("metaeval.accounts.urls")),
     path("studies/<int:study_id>/verdict/", reports.verdict, name="verdict"),
+    path("corpora/", include("metaeval.corpora.urls")),
+    path("runs/", include("metaeval.experiments.urls")),
     path("jobs/", include("metaeval.jobs.urls")),
     path("admin/", site.urls),
     path("api/", RedirectView.as_view(pattern_name="api-docs")),

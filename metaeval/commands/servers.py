@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from metaeval.commands.startup import start_django
-from metaeval.processes import exit_with_parent, start_child
+from metaeval.processes import JOBS_AT_ONCE, exit_with_parent, share_cores, start_child
 
 THREADS = 4
 
@@ -44,7 +44,7 @@ def demo(host: str, port: int, worker: bool) -> None:
 @click.option(
     "--queue", "queues", type=click.Choice(["cpu", "gpu"]), multiple=True, help="Default: both."
 )
-@click.option("--concurrency", default=2, type=click.IntRange(1), help="Jobs at once. Default: 2.")
+@click.option("--concurrency", default=JOBS_AT_ONCE, type=click.IntRange(1), show_default=True)
 @click.option("--with-parent", is_flag=True, hidden=True)
 def worker(queues: tuple[str, ...], concurrency: int, with_parent: bool) -> None:
     """Start a Celery worker alone."""
@@ -55,6 +55,7 @@ def worker(queues: tuple[str, ...], concurrency: int, with_parent: bool) -> None
     from metaeval.jobs.worker import run_worker
 
     click.echo(f"A worker takes jobs from: {', '.join(queues or QUEUES)}.", err=True)
+    share_cores(concurrency)
     run_worker(queues or QUEUES, concurrency)
 
 
@@ -97,6 +98,7 @@ def _serve(host: str, port: int, with_worker: bool, links: dict[str, str]) -> No
         click.echo(f"{label}: {full_url(path)}", err=True)
     connection.close()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    share_cores(JOBS_AT_ONCE)
     child = start_child("worker", "--with-parent") if with_worker else None
     try:
         server.run()

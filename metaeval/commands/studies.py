@@ -1,25 +1,17 @@
 """`metaeval study ...`. These work in their own process, with no server or worker."""
 
-import io
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from metaeval.commands.files import EXISTING_FILE, destination, output_option
 from metaeval.commands.startup import start_django
 from metaeval.errors import InputError
 
 if TYPE_CHECKING:
     from metaeval.studies.models import Study
-
-EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-
-output_option = click.option(
-    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file."
-)
 
 
 def import_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -135,7 +127,7 @@ def export(name: str, everything: bool, table: str, output: Path | None) -> None
     from metaeval.formats.spreadsheets import EXCEL_ENCODING
     from metaeval.studies.exporting import Table, write_table
 
-    with _destination(output, EXCEL_ENCODING) as file:
+    with destination(output, EXCEL_ENCODING) as file:
         write_table(found, Table.ALL_RATINGS if everything and table == "ratings" else table, file)
 
 
@@ -158,7 +150,7 @@ def report(name: str, format_name: str | None, output: Path | None) -> None:
     if not built["answers"]:
         raise InputError(f"The study '{name}' has no ratings yet.")
     by_name = "json" if output and output.suffix.lower() == ".json" else "text"
-    with _destination(output, "utf-8") as file:
+    with destination(output, "utf-8") as file:
         file.write(RENDERINGS[format_name or by_name](built))
 
 
@@ -218,17 +210,3 @@ def _import(into: "Study", path: Path, columns: tuple[str, ...], **options: Any)
     elif batch.giveaways:
         lines.append("Raters see all outputs in one form; --keep-form would show the originals.")
     click.echo("\n".join(lines), err=True)
-
-
-@contextmanager
-def _destination(path: Path | None, file_encoding: str) -> Iterator[IO[str]]:
-    if path is None:
-        stream = io.TextIOWrapper(sys.stdout.buffer, "utf-8", newline="")
-        yield stream
-        stream.detach()  # flushes, and leaves standard output open
-        return
-    try:
-        with path.open("w", encoding=file_encoding, newline="") as file:
-            yield file
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from error

@@ -4,7 +4,8 @@ import bz2
 import gzip
 import lzma
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import IO, Any
@@ -16,6 +17,16 @@ from metaeval.errors import InputError
 MAX_MEGABYTES = 200
 MAX_BYTES = MAX_MEGABYTES * 2**20
 TOO_LARGE = f"The file is over the limit of {MAX_MEGABYTES} MB, counted after decompression."
+ENCODINGS = [
+    ("utf-8", "Unicode (UTF-8, or UTF-16 from Excel)"),
+    ("windows-1252", "Western European (Windows-1252)"),
+    ("windows-1250", "Central European (Windows-1250)"),
+    ("windows-1251", "Cyrillic (Windows-1251)"),
+    ("windows-1256", "Arabic and Persian (Windows-1256)"),
+    ("macintosh", "Western European (Mac)"),
+    ("gb18030", "Chinese (GB18030)"),
+    ("shift_jis", "Japanese (Shift JIS)"),
+]
 PYTHON_SPELLINGS = {"latin-1": "latin1", "utf-8-sig": "utf-8", "mac-roman": "macintosh"}
 DECOMPRESSORS: dict[str, Callable[..., Any]] = {
     ".gz": gzip.open,
@@ -36,12 +47,17 @@ class Source:
         path = PurePath(self.name.lower())
         return (path.with_suffix("") if path.suffix in DECOMPRESSORS else path).suffix
 
-    def read_bytes(self, head: int | None = None) -> bytes:
+    @contextmanager
+    def unpacked(self) -> Iterator[IO[bytes]]:
         decompress = DECOMPRESSORS.get(PurePath(self.name.lower()).suffix)
         try:
-            data = (decompress(self.file) if decompress else self.file).read(head or MAX_BYTES + 1)
+            yield decompress(self.file) if decompress else self.file
         except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
             raise InputError(f"{self.name} is damaged and cannot be unpacked: {error}") from error
+
+    def read_bytes(self, head: int | None = None) -> bytes:
+        with self.unpacked() as stream:
+            data = stream.read(head or MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             raise InputError(TOO_LARGE)
         return data

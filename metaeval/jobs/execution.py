@@ -15,7 +15,7 @@ class Cancelled(Exception):
     pass
 
 
-class Run:
+class Attempt:
     """Handed to a job's function, with the job's parameters. A function may run more than once."""
 
     def __init__(self, job: Job) -> None:
@@ -34,7 +34,7 @@ def execute(job_id: int, attempt: int) -> None:
     job.attempt = attempt
     try:
         work = import_string(settings.JOB_KINDS[job.kind])
-        result = work(Run(job), **job.parameters)
+        result = work(Attempt(job), **job.parameters)
     except Cancelled:
         lifecycle.finish(job, JobState.CANCELLED)
     except InputError as error:

@@ -9,6 +9,7 @@ from typing import Any
 from django.db import DatabaseError, connection
 from django.utils import timezone
 
+from metaeval.errors import InputError
 from metaeval.jobs import lifecycle
 from metaeval.jobs.models import HEARTBEAT_SECONDS, Job
 from metaeval.processes import start_child
@@ -19,13 +20,24 @@ logger = logging.getLogger(__name__)
 
 
 def start_job(
-    kind: str, title: str, parameters: dict[str, Any], *, page: str = "", short: bool = False
+    kind: str,
+    title: str,
+    parameters: dict[str, Any],
+    *,
+    page: str = "",
+    queue: str = "cpu",
+    short: bool = False,
 ) -> Job:
-    """A `short` job needs no worker: it is over when this returns. Call outside a transaction."""
-    job = Job.objects.create(kind=kind, title=title, parameters=parameters, page=page)
+    """A `short` job needs no worker: it is over when this returns, and raises if it failed.
+
+    Call this outside a transaction.
+    """
+    job = Job.objects.create(kind=kind, title=title, parameters=parameters, page=page, queue=queue)
     if short:
         supervise(job.pk)
         job.refresh_from_db()
+        if job.error:
+            raise InputError(job.error)
     else:
         lifecycle.enqueue(job)
     return job
@@ -41,7 +53,10 @@ def supervise(job_id: int) -> None:
         output.seek(0)
         if printed := output.read().decode(errors="replace").replace("\0", "").strip():
             Job.objects.filter(pk=job.pk).update(log=lifecycle.with_line(printed[-10_000:]))
-    lifecycle.retry_or_fail(job, f"Its process ended with status {process.returncode}.")
+    cause = f"Its process ended with status {process.returncode}."
+    if process.returncode == -9:
+        cause = "Its process was killed, as the system does when there is too little memory."
+    lifecycle.retry_or_fail(job, cause)
 
 
 def _watch(job: Job, process: subprocess.Popen[bytes]) -> None:

@@ -10,6 +10,13 @@ from metaeval.jobs import lifecycle
 from metaeval.jobs.models import Job, JobState
 
 
+def follow(job: Job) -> HttpResponse:
+    """Send the researcher on from a job that has just been started."""
+    return (
+        redirect(job.page) if job.state == JobState.DONE and job.page else redirect("job", job.pk)
+    )
+
+
 def job_list(request: HttpRequest) -> HttpResponse:
     jobs = Paginator(Job.objects.defer("log", "result"), 50).get_page(request.GET.get("page"))
     return render(request, "jobs/list.html", {"jobs": jobs, "queues": lifecycle.live_queues()})

@@ -6,7 +6,7 @@ from django.core.files.base import ContentFile
 from django.db.models import Sum
 from django.urls import reverse
 
-from metaeval.jobs.execution import Run
+from metaeval.jobs.execution import Attempt
 from metaeval.jobs.models import Job, JobState
 from metaeval.jobs.supervision import start_job
 from metaeval.reports.report import Report, build_report, describe_study
@@ -38,8 +38,10 @@ def report_or_job(study: Study, ratings_then: str | None = None) -> Report | Job
     return report | describe_study(study)
 
 
-def report_study(run: Run, study_id: int) -> None:
+def report_study(attempt: Attempt, study_id: int) -> None:
     """A file, not a JSON column, holds the report: PostgreSQL would reorder its criteria."""
-    run.progress(0.1, "Analysing the ratings.")
+    attempt.progress(0.1, "Analysing the ratings.")
     report = build_report(Study.objects.get(pk=study_id))
-    run.job.file.save(f"{run.job.pk}/report.json", ContentFile(json.dumps(report)), save=False)
+    attempt.job.file.save(
+        f"{attempt.job.pk}/report.json", ContentFile(json.dumps(report)), save=False
+    )

@@ -1,16 +1,13 @@
 from typing import Any
 
-from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
-from rest_framework import mixins, viewsets
+from rest_framework import mixins
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import BaseSerializer
 
-from metaeval.errors import InputError
+from metaeval.api import PagedActions, validated
 from metaeval.jobs.api import JobSerializer, job_response
-from metaeval.jobs.models import JobState
 from metaeval.studies import editing, serializers
 from metaeval.studies.models import Study
 from metaeval.studies.progress import study_progress
@@ -18,7 +15,9 @@ from metaeval.studies.tasks import start_export
 from metaeval.studies.uploads import keep_upload, start_import
 
 
-class StudyViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
+class StudyViewSet(
+    PagedActions, mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.DestroyModelMixin
+):
     """Rating studies."""
 
     queryset = Study.objects.all()
@@ -56,7 +55,7 @@ class StudyViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
     @action(detail=True)
     def items(self, request: Request, pk: int) -> Response:
         """The items, with their outputs as imported and as shown."""
-        return self._page(self.get_object().items.order_by("pk"), serializers.ItemSerializer)
+        return self.paged(self.get_object().items.order_by("pk"), serializers.ItemSerializer)
 
     @extend_schema(
         request={"multipart/form-data": serializers.ImportSerializer},
@@ -74,32 +73,23 @@ class StudyViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
     @action(detail=True)
     def imports(self, request: Request, pk: int) -> Response:
         """The imported files, and what was noticed in each."""
-        return self._page(self.get_object().batches.all(), serializers.BatchSerializer)
+        return self.paged(self.get_object().batches.all(), serializers.BatchSerializer)
 
     @extend_schema(responses=serializers.RaterSerializer(many=True))
     @action(detail=True)
     def raters(self, request: Request, pk: int) -> Response:
         """Everyone who consented, with their completion code."""
-        return self._page(self.get_object().raters.order_by("pk"), serializers.RaterSerializer)
+        return self.paged(self.get_object().raters.order_by("pk"), serializers.RaterSerializer)
 
     @extend_schema(request=serializers.ExportSerializer, responses={202: JobSerializer})
     @action(detail=True, methods=["post"])
     def exports(self, request: Request, pk: int) -> Response:
         """Write a table as CSV. The finished job's `file` is its address."""
-        posted = serializers.ExportSerializer(data=request.data)
-        posted.is_valid(raise_exception=True)
-        return job_response(
-            request, start_export(self.get_object(), posted.validated_data["table"])
-        )
+        table = validated(serializers.ExportSerializer, request)["table"]
+        return job_response(request, start_export(self.get_object(), table))
 
     def _import(
         self, posted: serializers.ImportSerializer, study: Study | None, new_study: dict[str, Any]
     ) -> Response:
         upload = keep_upload(posted.validated_data["file"], study)
-        job = start_import(upload, posted.import_options(), new_study)
-        if job.state == JobState.FAILED:
-            raise InputError(job.error)
-        return job_response(self.request, job)
-
-    def _page(self, rows: QuerySet[Any], serializer: type[BaseSerializer[Any]]) -> Response:
-        return self.get_paginated_response(serializer(self.paginate_queryset(rows), many=True).data)
+        return job_response(self.request, start_import(upload, posted.import_options(), new_study))

@@ -10,7 +10,7 @@ from django.utils.text import slugify
 
 from metaeval.errors import InputError
 from metaeval.formats.spreadsheets import EXCEL_ENCODING
-from metaeval.jobs.execution import Run
+from metaeval.jobs.execution import Attempt
 from metaeval.jobs.models import Job
 from metaeval.jobs.supervision import start_job
 from metaeval.studies.editing import draft_study
@@ -20,7 +20,7 @@ from metaeval.studies.models import Batch, Study, Upload
 
 
 def import_upload(
-    run: Run, upload_id: int, options: dict[str, Any], new_study: dict[str, Any]
+    attempt: Attempt, upload_id: int, options: dict[str, Any], new_study: dict[str, Any]
 ) -> dict[str, Any]:
     upload = Upload.objects.filter(pk=upload_id).first()
     if upload is None:
@@ -31,7 +31,7 @@ def import_upload(
         settings = msgspec.convert(options, ImportOptions)
         with upload.file.open("rb") as file:
             batch = import_outputs(
-                study, file, upload.name, settings, upload=upload, progress=run.progress
+                study, file, upload.name, settings, upload=upload, progress=attempt.progress
             )
     upload.file.delete()
     return {
@@ -53,11 +53,11 @@ def start_export(study: Study, table: str) -> Job:
     return start_job("export", f"Export {table} of {study.name}", parameters, short=short)
 
 
-def export_study(run: Run, study_id: int, table: str) -> None:
+def export_study(attempt: Attempt, study_id: int, table: str) -> None:
     study = Study.objects.get(pk=study_id)
-    run.progress(0, f"Writing {table}.")
+    attempt.progress(0, f"Writing {table}.")
     with io.TextIOWrapper(tempfile.TemporaryFile(), EXCEL_ENCODING, newline="") as text:
-        write_table(study, table, text, run.progress)
+        write_table(study, table, text, attempt.progress)
         text.flush()
-        name = f"{run.job.pk}/{export_filename(study, table)}"
-        run.job.file.save(name, File(text.buffer), save=False)
+        name = f"{attempt.job.pk}/{export_filename(study, table)}"
+        attempt.job.file.save(name, File(text.buffer), save=False)

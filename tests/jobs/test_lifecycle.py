@@ -5,7 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from metaeval.jobs import lifecycle
-from metaeval.jobs.execution import Cancelled, Run, execute
+from metaeval.jobs.execution import Attempt, Cancelled, execute
 from metaeval.jobs.models import Job, Worker
 from metaeval.studies.models import Study
 from metaeval.studies.uploads import keep_upload
@@ -49,7 +49,7 @@ def test_an_attempt_that_was_replaced_can_change_nothing(job):
     lifecycle.recover()
     lifecycle.claim(job.pk)
     with pytest.raises(Cancelled):
-        Run(first).progress(0.5)
+        Attempt(first).progress(0.5)
     execute(job.pk, first.attempt)
     assert (Job.objects.get().state, Study.objects.count()) == ("running", 0)
 

@@ -10,3 +10,8 @@ document.addEventListener("click", async (event) => {
   await navigator.clipboard.writeText(input.value);
   button.textContent = "Copied";
 });
+
+document.addEventListener("input", ({ target }) => {
+  const rows = document.getElementById(target.dataset.picks)?.children ?? [];
+  [...rows].forEach((row, at) => row.classList.toggle("picked", at === target.valueAsNumber));
+});

@@ -6,21 +6,12 @@ from typing import Any
 from django import forms
 
 from metaeval.formats.columns import Columns
+from metaeval.formats.sources import ENCODINGS
 from metaeval.studies.criteria import MAX_CRITERIA, Criterion
 from metaeval.studies.editing import SETTINGS
 from metaeval.studies.importing import ImportOptions
 from metaeval.studies.models import Study
 
-ENCODINGS = [
-    ("utf-8", "Unicode (UTF-8, or UTF-16 from Excel)"),
-    ("windows-1252", "Western European (Windows-1252)"),
-    ("windows-1250", "Central European (Windows-1250)"),
-    ("windows-1251", "Cyrillic (Windows-1251)"),
-    ("windows-1256", "Arabic and Persian (Windows-1256)"),
-    ("macintosh", "Western European (Mac)"),
-    ("gb18030", "Chinese (GB18030)"),
-    ("shift_jis", "Japanese (Shift JIS)"),
-]
 LABEL_LINE = re.compile(r"\s*([-+]?\d{1,3})(?:\s*[=:)]\s*|\.?\s+(?:-\s+)?)([^\s=].*)")
 
 

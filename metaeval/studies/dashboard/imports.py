@@ -10,9 +10,9 @@ from django.urls import reverse
 
 from metaeval.errors import InputError
 from metaeval.formats.columns import guess_columns, locate_columns
-from metaeval.formats.sources import MAX_MEGABYTES
-from metaeval.jobs.models import JobState
-from metaeval.studies.dashboard.forms import ENCODINGS, MatchForm, NewStudyForm, UploadForm
+from metaeval.formats.sources import ENCODINGS, MAX_MEGABYTES
+from metaeval.jobs.views import follow
+from metaeval.studies.dashboard.forms import MatchForm, NewStudyForm, UploadForm
 from metaeval.studies.models import Batch, Study, Upload
 from metaeval.studies.uploads import keep_upload, preview_upload, start_import
 
@@ -53,10 +53,7 @@ def match_columns(request: HttpRequest, upload_id: int) -> HttpResponse:
         if match.is_valid() and (details is None or details.is_valid()):
             options = match.options(encoding)
             locate_columns(preview.header, options.columns)
-            job = start_import(upload, options, details.cleaned_data if details else {})
-            if job.state != JobState.FAILED:
-                return redirect(job.page) if job.state == JobState.DONE else redirect("job", job.pk)
-            context["error"] = job.error
+            return follow(start_import(upload, options, details.cleaned_data if details else {}))
     except InputError as error:
         context["error"] = str(error)
     if context["error"] and Batch.objects.filter(upload=upload).exists():

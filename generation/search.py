@@ -1,0 +1,110 @@
+"""Algorithm 2, the adjustable joint beam search, over any language model and many pairs at once."""
+
+import math
+from abc import ABC, abstractmethod
+from typing import Generic, TypeVar
+
+import torch
+from torch import Tensor
+
+State = TypeVar("State")
+
+
+class LanguageModel(ABC, Generic[State]):
+    """What the search needs of a model. A state holds many sequences, as rows."""
+
+    end: int  # the token that finishes a sequence
+    banned: list[int]  # tokens that are never written
+    device: torch.device
+
+    @abstractmethod
+    def begin(self, prefixes: list[list[int]]) -> State:
+        """The state after reading each prefix."""
+
+    @abstractmethod
+    def advance(self, state: State, rows: Tensor, tokens: Tensor) -> State:
+        """The chosen rows, which may repeat, after each has read one more token."""
+
+    @abstractmethod
+    def log_probs(self, state: State) -> Tensor:
+        """Rows x vocabulary."""
+
+    def best_next(
+        self, state: State, scores: Tensor, weights: Tensor, count: int
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """The scores, hypotheses and tokens of each search's `count` best extensions, best first.
+
+        `scores` is searches x hypotheses and `weights` searches x inputs; the state's rows run
+        over searches, hypotheses and inputs. A model may override this with a faster equal.
+        """
+        joint = joint_scores(self.log_probs(state), scores, weights)
+        joint[..., self.banned] = -math.inf
+        return top_extensions(joint, count)
+
+
+def joint_scores(log_probs: Tensor, scores: Tensor, weights: Tensor) -> Tensor:
+    by_input = log_probs.view(*scores.shape, weights.shape[1], -1)
+    return (by_input * weights[:, None, :, None]).sum(2) + scores[..., None]
+
+
+def top_extensions(joint: Tensor, count: int) -> tuple[Tensor, Tensor, Tensor]:
+    best, at = joint.flatten(1).topk(min(count, joint[0].numel()))
+    return best, at // joint.shape[2], at % joint.shape[2]
+
+
+def adjustment_factors(verb_count: int, fit_count: int) -> tuple[float, float]:
+    """Equations 3 and 4: alpha for the verb and beta for its fit word. The rarer weighs more."""
+    verb_share = verb_count / (verb_count + fit_count)
+    return 1 / (1 + math.exp(verb_share - 1)), 1 / (1 + math.exp(-verb_share))
+
+
+@torch.inference_mode()
+def joint_beam_search(
+    model: LanguageModel,
+    prefixes: list[list[list[int]]],
+    weights: list[tuple[float, ...]],
+    beam: int,
+    longest: int,
+    length_power: float,
+) -> list[list[int]]:
+    """For each search, one continuation of all its prefixes, without the end token.
+
+    A token scores the weighted sum of its log probabilities after each prefix. With one prefix and
+    a weight of 1 this is ordinary beam search. Each finished hypothesis narrows the beam by one,
+    and the best score / length ** `length_power` wins. An unfinished one wins only if none ended.
+    """
+    device, inputs = model.device, len(prefixes[0])
+    state = model.begin([prefix for search in prefixes for prefix in search])
+    factors = torch.tensor(weights, dtype=torch.float32, device=device)
+    searches = torch.arange(len(prefixes), device=device)  # those still going
+    room = torch.full_like(searches, beam)
+    scores = torch.zeros(len(prefixes), 1, device=device)
+    written = torch.zeros(len(prefixes), 1, 0, dtype=torch.long, device=device)
+    finished: dict[int, tuple[float, list[int]]] = {}
+
+    for length in range(1, longest + 1):
+        width = scores.shape[1]
+        scores, parents, tokens = model.best_next(state, scores, factors, beam)
+        at = torch.arange(len(searches), device=device)[:, None]
+        written = torch.cat([written[at, parents], tokens[..., None]], dim=2)
+        kept = (torch.arange(scores.shape[1], device=device) < room[:, None]) & scores.isfinite()
+        ended = kept & (tokens == model.end)
+        ends = (searches[:, None].expand_as(ended)[ended], scores[ended], written[ended])
+        for search, score, sequence in zip(*(part.tolist() for part in ends), strict=True):
+            merit = score / length**length_power
+            if search not in finished or merit > finished[search][0]:
+                finished[search] = merit, sequence[:-1]
+        scores = scores.masked_fill(~kept | ended, -math.inf)
+        going = scores.isfinite().any(dim=1)
+        searches, room = searches[going], (room - ended.sum(dim=1))[going]
+        scores, written, factors = scores[going], written[going], factors[going]
+        if not len(searches) or length == longest:
+            break
+        rows = (at * width + parents)[going][..., None] * inputs + torch.arange(
+            inputs, device=device
+        )
+        state = model.advance(state, rows.flatten(), tokens[going].repeat_interleave(inputs))
+
+    for search, alive, sequences in zip(searches.tolist(), scores, written, strict=True):
+        finished.setdefault(search, (0, sequences[alive.argmax()].tolist()))
+    return [finished[search][1] for search in range(len(prefixes))]

@@ -1,0 +1,68 @@
+"""WordNet's verbs of one word, with their forms. scripts/build_verb_table.py makes the table."""
+
+import gzip
+import json
+from collections import defaultdict
+from functools import cache
+from importlib.resources import files
+from typing import Any, TypedDict
+
+
+class Sense(TypedDict):
+    synonyms: list[str]
+    hypernyms: list[str]
+    frames: list[int]
+    signature: list[str]  # the content words of its definition and examples
+
+
+class VerbTable:
+    def __init__(self, table: dict[str, Any]) -> None:
+        self._synsets: list[Sense] = table["synsets"]
+        self._verbs: dict[str, Any] = table["verbs"]
+        self._lemmas = defaultdict(list)
+        for lemma in self._verbs:
+            for form in self.forms(lemma):
+                self._lemmas[form].append(lemma)
+
+    def lemmas(self, form: str) -> list[str]:
+        """`found` gives both `find` and `found`; a word that is no verb gives none."""
+        return self._lemmas.get(form, [])
+
+    def forms(self, lemma: str) -> set[str]:
+        return {form for forms in self._verbs[lemma]["forms"].values() for form in forms}
+
+    def own_forms(self, form: str) -> set[str]:
+        return {form}.union(*map(self.forms, self.lemmas(form)))
+
+    def senses(self, form: str) -> list[Sense]:
+        """Each lemma's commonest sense first."""
+        return [
+            self._synsets[at] for lemma in self.lemmas(form) for at in self._verbs[lemma]["senses"]
+        ]
+
+    def candidates(self, form: str) -> set[str]:
+        """Algorithm 1's candidates: every form of the verb, its synonyms and its hypernyms."""
+        related = {w for sense in self.senses(form) for w in sense["synonyms"] + sense["hypernyms"]}
+        return self.own_forms(form).union(*map(self.forms, related))
+
+    def inflect_like(self, word: str, model: str) -> str:
+        """`learn` like `absorbed` is `learned`. Unchanged if it fits already, or is not known."""
+        tags = [
+            tag
+            for lemma in self.lemmas(model)
+            for tag, forms in self._verbs[lemma]["forms"].items()
+            if model in forms
+        ]
+        fitting = [
+            form
+            for tag in tags
+            for lemma in self.lemmas(word)
+            for form in self._verbs[lemma]["forms"].get(tag, [])
+        ]
+        return word if word in fitting or not fitting else fitting[0]
+
+
+@cache
+def load_verb_table() -> VerbTable:
+    packed = files("generation").joinpath("wordnet_verbs.json.gz").read_bytes()
+    return VerbTable(json.loads(gzip.decompress(packed)))

@@ -1,0 +1,168 @@
+"""Corpora, the pipeline and generation. None needs a server or a worker."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from metaeval.commands.files import EXISTING_FILE, destination, output_option
+from metaeval.commands.startup import start_django
+from metaeval.errors import InputError
+
+if TYPE_CHECKING:
+    from metaeval.corpora.models import Corpus
+
+encoding_option = click.option("--encoding", default="utf-8", show_default=True)
+
+
+@click.group()
+def corpus() -> None:
+    """Import raw text or labelled metaphors."""
+
+
+@corpus.command("import")
+@click.argument("name")
+@click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@encoding_option
+def import_files(name: str, files: tuple[Path, ...], encoding: str) -> None:
+    """Import FILES, or folders of them, as the corpus NAME."""
+    start_django()
+    from metaeval.corpora.importing import import_corpus
+
+    imported = import_corpus(name, _files_in(files), encoding, _say_progress)
+    _say(f"{name} has {imported.sentence_count:,} sentences and {imported.label_count:,} labels.")
+
+
+@click.command()
+@click.argument("name")
+@click.argument("sources", metavar="CORPUS...", nargs=-1, required=True)
+@click.option(
+    "--size", type=click.Choice(["demo", "small", "paper"]), default="small", show_default=True
+)
+@click.option(
+    "--verbs", type=EXISTING_FILE, help="Verb forms to favour: a list, or the Mohammad file."
+)
+@click.option("--epsilon", type=click.FloatRange(-1, 1), default=0.6, show_default=True)
+@click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, show_default=True)
+@click.option("--study", help="Then make the paper's rating study under this name.")
+@encoding_option
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="For the sentences, as CSV.",
+)
+def pipeline(
+    name: str,
+    sources: tuple[str, ...],
+    verbs: Path | None,
+    study: str | None,
+    encoding: str,
+    output: Path | None,
+    **options: Any,
+) -> None:
+    """Go from a corpus to six systems' sentences, and print their metrics.
+
+    CORPUS is files, folders or the name of an imported corpus. The same command again resumes.
+    """
+    start_django()
+    from metaeval.experiments import results
+    from metaeval.experiments.choosing import Chooser
+    from metaeval.experiments.foreground import finish_run
+    from metaeval.experiments.pipeline import require_models, start_run
+    from metaeval.formats.spreadsheets import EXCEL_ENCODING
+    from metaeval.studies.editing import draft_study
+
+    require_models()
+    gold, wanted = _read_verbs(verbs) if verbs else (None, [])
+    if study and gold is None:
+        raise InputError("--study needs gold metaphors: give the Mohammad file as --verbs.")
+    if study:
+        draft_study(name=study)  # a bad name is refused before the training, not after it
+    run = start_run(name, _corpus_of(name, sources, encoding), gold=gold, verbs=wanted, **options)
+    run = finish_run(run, _say)
+    if unserved := Chooser(run).unserved_verbs():
+        _say(f"Wanted verbs that some system cannot serve: {', '.join(unserved)}.")
+    click.echo(results.tables_as_text(run))
+    if output:
+        with destination(output, EXCEL_ENCODING) as file:
+            results.write_outputs(results.outputs_of(run), file)
+    if study and gold:
+        from metaeval.experiments.writing import make_gold_study
+
+        _say("\n".join(make_gold_study(run, gold, study).batches.get().notes))
+        _say(f"The study '{study}' is a draft until you run `study open`.")
+
+
+@click.command()
+@click.argument("pairs", type=EXISTING_FILE)
+@click.option("--run", "run_name", required=True, help="The pipeline whose models write.")
+@encoding_option
+@output_option
+def generate(pairs: Path, run_name: str, encoding: str, output: Path | None) -> None:
+    """Write sentences for a table of PAIRS, as outputs CSV."""
+    start_django()
+    from metaeval.experiments.models import Run
+    from metaeval.experiments.pipeline import require_models
+    from metaeval.experiments.results import write_outputs
+    from metaeval.experiments.tasks import plain_errors
+    from metaeval.formats.pairs import read_pairs
+    from metaeval.formats.sources import Source
+    from metaeval.formats.spreadsheets import EXCEL_ENCODING
+
+    require_models()
+    run = Run.objects.filter(name=run_name).first()
+    if run is None:
+        raise InputError(f"There is no run named '{run_name}'. `pipeline` makes one.")
+    with pairs.open("rb") as file:
+        asked = read_pairs(Source(file, pairs.name, encoding))
+    from metaeval.experiments.writing import outputs_for
+
+    with plain_errors():
+        outputs, skipped = outputs_for(run, asked)
+    for line in skipped:
+        _say(line)
+    with destination(output, EXCEL_ENCODING) as table:
+        write_outputs(outputs, table)
+
+
+def _corpus_of(name: str, sources: tuple[str, ...], encoding: str) -> "Corpus":
+    from metaeval.corpora.importing import digest_of, import_corpus
+    from metaeval.corpora.models import complete_corpora
+
+    if missing := [source for source in sources if not Path(source).exists()]:
+        if len(sources) == 1 and (named := complete_corpora().filter(name=sources[0]).first()):
+            return named
+        raise InputError(f"'{missing[0]}' is neither a file, a folder nor the name of a corpus.")
+    files = _files_in(tuple(map(Path, sources)))
+    known = complete_corpora().filter(digest=digest_of(files, encoding)).last()
+    return known or import_corpus(name, files, encoding, _say_progress)
+
+
+def _read_verbs(path: Path) -> tuple["Corpus | None", list[str]]:
+    from metaeval.formats.mohammad import is_mohammad
+    from metaeval.formats.sources import Source
+
+    with path.open("rb") as file:
+        source = Source(file, path.name)
+        if is_mohammad(source):
+            return _corpus_of(path.stem[:100], (str(path),), "utf-8"), []
+        words = source.read_text().lower().replace(",", " ").split()
+    return None, [word for word in words if word not in ("verb", "fit")]  # a table's header
+
+
+def _files_in(paths: tuple[Path, ...]) -> list[Path]:
+    found = [file for p in paths for file in (sorted(p.rglob("[!.]*")) if p.is_dir() else [p])]
+    return [file for file in found if file.is_file()]
+
+
+def _say(message: str) -> None:
+    click.echo(message, err=True)
+
+
+def _say_progress(share: float, message: str) -> None:
+    if message:
+        _say(message)
+
+
+COMMANDS = [corpus, pipeline, generate]

@@ -1,0 +1,50 @@
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from metaeval.corpora.library import delete_corpus, search
+from metaeval.corpora.models import complete_corpora
+from metaeval.corpora.tasks import start_corpus_import
+from metaeval.errors import InputError
+from metaeval.formats.sources import ENCODINGS, MAX_MEGABYTES
+from metaeval.jobs.views import follow
+
+
+class ManyFiles(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class CorpusForm(forms.Form):
+    name = forms.CharField(max_length=100)
+    files = forms.Field(widget=ManyFiles, help_text=f"One or several, up to {MAX_MEGABYTES} MB.")
+    encoding = forms.ChoiceField(choices=[("utf-8", "UTF-8"), ("utf-16", "UTF-16"), *ENCODINGS[1:]])
+
+
+def corpus_list(request: HttpRequest) -> HttpResponse:
+    form = CorpusForm(request.POST or None, request.FILES or None)
+    if form.is_valid():
+        try:
+            return follow(start_corpus_import(**form.cleaned_data))
+        except InputError as error:
+            form.add_error(None, str(error))
+    return render(request, "corpora/list.html", {"corpora": complete_corpora(), "form": form})
+
+
+def corpus_page(request: HttpRequest, corpus_id: int) -> HttpResponse:
+    corpus = get_object_or_404(complete_corpora(), pk=corpus_id)
+    query = request.GET.get("q", "")
+    sentences = Paginator(search(corpus, query), 50).get_page(request.GET.get("page"))
+    context = {"corpus": corpus, "sentences": sentences, "query": query}
+    return render(request, "corpora/corpus.html", context)
+
+
+@require_POST
+def delete(request: HttpRequest, corpus_id: int) -> HttpResponse:
+    try:
+        delete_corpus(get_object_or_404(complete_corpora(), pk=corpus_id))
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect("corpora")

@@ -1,0 +1,48 @@
+"""Seeing a run through from a command, with or without workers to help."""
+
+import threading
+import time
+from collections.abc import Callable
+
+from django.db import connection
+
+from metaeval.errors import InputError
+from metaeval.experiments import pipeline
+from metaeval.experiments.models import Run
+from metaeval.jobs import lifecycle
+from metaeval.jobs.models import JobState
+from metaeval.jobs.supervision import supervise
+from metaeval.processes import JOBS_AT_ONCE, share_cores
+
+
+def finish_run(run: Run, say: Callable[[str], None]) -> Run:
+    share_cores(JOBS_AT_ONCE)
+    busy: dict[int, threading.Thread] = {}  # by job
+    said: dict[str, str] = {}
+    while True:
+        lifecycle.recover()
+        run = Run.objects.prefetch_related("stages__job").get(pk=run.pk)
+        busy = {job: thread for job, thread in busy.items() if thread.is_alive()}
+        for stage in run.stages.all():
+            job, news = stage.job, stage.state
+            if job and news == JobState.QUEUED and job.pk not in busy and len(busy) < JOBS_AT_ONCE:
+                busy[job.pk] = threading.Thread(target=_supervise, args=(job.pk,), daemon=True)
+                busy[job.pk].start()
+            if job and news == JobState.RUNNING:
+                news = f"{int(job.progress * 5) * 20}%"
+            if news not in ("waiting", JobState.QUEUED, said.get(stage.key)):
+                say(f"{stage.title}: {news}")
+                said[stage.key] = news
+        state = pipeline.state_of(run)
+        if state == JobState.DONE and not busy:
+            return run
+        if state not in (JobState.RUNNING, JobState.DONE):
+            raise InputError("\n".join(pipeline.problems_of(run)) or "The run was stopped.")
+        time.sleep(0.5)
+
+
+def _supervise(job_id: int) -> None:
+    try:
+        supervise(job_id)
+    finally:
+        connection.close()

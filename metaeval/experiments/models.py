@@ -1,0 +1,103 @@
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+from django.core.files.storage import default_storage
+from django.db import models
+from django.utils import timezone
+
+from generation.settings import Settings
+from metaeval.corpora.models import Corpus
+from metaeval.jobs.models import Job, JobState
+
+
+class Stage(models.Model):
+    """One step of the pipeline. Runs that need the same step share it."""
+
+    key = models.CharField(max_length=64, unique=True)  # a hash of its kind, settings and inputs
+    kind = models.CharField(max_length=20)
+    role = models.CharField(max_length=40)  # its name within a run
+    title = models.TextField()
+    settings = models.JSONField()
+    inputs = models.JSONField()  # role -> key
+    job = models.ForeignKey(Job, models.SET_NULL, null=True)
+    result = models.JSONField(default=dict)
+    attempt = models.CharField(max_length=40, blank=True)  # the one whose files count
+    seconds = models.FloatField(null=True)  # set when it has finished
+
+    class Meta:
+        ordering = ["id"]
+
+    @property
+    def is_done(self) -> bool:
+        return self.seconds is not None
+
+    @property
+    def state(self) -> str:
+        if self.is_done:
+            return JobState.DONE
+        if self.job is None:
+            return "waiting"
+        return "interrupted" if self.job.is_interrupted else self.job.state
+
+    @property
+    def home(self) -> Path:
+        return Path(default_storage.path(f"stages/{self.key}"))
+
+    @property
+    def folder(self) -> Path:
+        return self.home / self.attempt
+
+
+class Run(models.Model):
+    """A corpus on its way to the six systems' sentences."""
+
+    name = models.CharField(max_length=100, unique=True)
+    corpus = models.ForeignKey(Corpus, models.PROTECT, related_name="+")
+    gold = models.ForeignKey(Corpus, models.PROTECT, null=True, related_name="+")
+    size = models.CharField(max_length=20)
+    settings = models.JSONField()
+    wanted_verbs = models.JSONField(default=list)
+    stages = models.ManyToManyField(Stage, related_name="runs")
+    chosen_pairs = models.JSONField(null=True)  # [verb, fit] to generate for, once models exist
+    stopped = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-id"]
+
+    @cached_property
+    def options(self) -> Settings:
+        return msgspec.convert(self.settings, Settings)
+
+
+class PairState(models.TextChoices):
+    FOUND = "found"
+    ADDED = "added"
+    REJECTED = "rejected"
+
+
+class Pair(models.Model):
+    run = models.ForeignKey(Run, models.CASCADE, related_name="pairs", db_index=False)
+    verb = models.TextField()
+    fit = models.TextField()
+    count = models.PositiveIntegerField(default=0)
+    examples = models.JSONField(default=list)
+    state = models.CharField(max_length=20, choices=PairState, default=PairState.FOUND)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "verb", "fit"], name="one_pair")]
+
+
+class Generated(models.Model):
+    """What the systems wrote for one pair."""
+
+    stage = models.ForeignKey(Stage, models.CASCADE, related_name="generated", db_index=False)
+    verb = models.TextField()
+    fit = models.TextField()
+    sentences = models.JSONField()  # system -> tokens
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["stage", "verb", "fit"], name="written_once")
+        ]

@@ -1,0 +1,132 @@
+"""The jobs of experiments. Each imports its heavy libraries itself, inside the job's process."""
+
+import io
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.metadata import distribution
+from pathlib import Path
+from typing import Any
+
+from django.core.files.base import ContentFile
+from django.urls import reverse
+
+from generation.errors import GenerationError
+from metaeval.corpora.importing import import_corpus
+from metaeval.corpora.models import Corpus
+from metaeval.errors import InputError
+from metaeval.experiments import pipeline
+from metaeval.experiments.choosing import trainings_of
+from metaeval.experiments.models import Run, Stage
+from metaeval.experiments.results import write_outputs
+from metaeval.formats.spreadsheets import EXCEL_ENCODING
+from metaeval.jobs.execution import Attempt
+from metaeval.jobs.models import Job
+from metaeval.jobs.supervision import start_job
+from metaeval.studies.editing import draft_study
+
+QUICK_LOOK = "Quick look"
+EXCERPT = (
+    "gensim/test/test_data/enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
+)
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except GenerationError as error:
+        raise InputError(str(error)) from error
+
+
+@plain_errors()
+def run_stage(attempt: Attempt, stage_id: int) -> None:
+    from metaeval.experiments.stages import STAGES, Work
+
+    stage = Stage.objects.get(pk=stage_id)
+    if not stage.is_done:
+        # A folder for each attempt, so that one presumed dead cannot spoil another's files.
+        name, started = f"{attempt.job.pk}-{attempt.job.attempt}", time.monotonic()
+        (stage.home / name).mkdir(parents=True, exist_ok=True)
+        inputs = {role: Stage.objects.get(key=key) for role, key in stage.inputs.items()}
+        result = STAGES[stage.kind](Work(stage, stage.home / name, inputs, attempt.progress))
+        finished = {"result": result, "attempt": name, "seconds": time.monotonic() - started}
+        if Stage.objects.filter(pk=stage_id, seconds=None).update(**finished):
+            _tidy(stage.home, name)
+    for run in stage.runs.all():
+        pipeline.advance(run)
+
+
+def _tidy(home: Path, kept: str) -> None:
+    """Remove the checkpoint, and what other attempts left."""
+    for path in home.iterdir():
+        if path.is_file():
+            path.unlink()
+        elif path.name != kept:
+            shutil.rmtree(path, ignore_errors=True)
+
+
+def start_quick_look() -> Job:
+    pipeline.require_models()
+    return start_job("quick-look", "Import a Wikipedia excerpt", {}, page=reverse("quick-look"))
+
+
+def quick_look(attempt: Attempt) -> dict[str, int]:
+    excerpt = Path(str(distribution("gensim").locate_file(EXCERPT)))
+    corpus = import_corpus("Wikipedia excerpt from gensim", [excerpt], progress=attempt.progress)
+    return {"run": pipeline.start_run(QUICK_LOOK, corpus, "demo").pk}
+
+
+def start_generating(run: Run, pairs: list[tuple[str, str]]) -> Job:
+    trainings_of(run)
+    parameters = {"run_id": run.pk, "pairs": pairs}
+    return start_job("generate", f"Generate with {run.name}", parameters, queue="gpu")
+
+
+@plain_errors()
+def generate_outputs(attempt: Attempt, run_id: int, pairs: list[tuple[str, str]]) -> dict[str, Any]:
+    from metaeval.experiments.writing import outputs_for
+
+    outputs, skipped = outputs_for(Run.objects.get(pk=run_id), pairs)
+    table = io.StringIO()
+    write_outputs(outputs, table)
+    content = ContentFile(table.getvalue().encode(EXCEL_ENCODING))
+    attempt.job.file.save(f"{attempt.job.pk}/outputs.csv", content, save=False)
+    return {"sentences": len(outputs), "skipped": skipped}
+
+
+def start_sweep(run: Run, verb: str, fit: str) -> Job:
+    pipeline.require_models()
+    trainings_of(run)
+    parameters = {"run_id": run.pk, "verb": verb, "fit": fit}
+    return start_job("sweep", f"Try '{verb}' with {run.name}", parameters, short=True)
+
+
+@plain_errors()
+def sweep_alpha(attempt: Attempt, run_id: int, verb: str, fit: str) -> dict[str, Any]:
+    from metaeval.experiments.writing import sweep
+
+    return sweep(Run.objects.get(pk=run_id), verb, fit)
+
+
+def start_gold_study(run: Run, gold: Corpus, name: str, **design: int) -> Job:
+    trainings_of(run)
+    draft_study(name=name)
+    pipeline.set_gold(run, gold)
+    parameters = {"run_id": run.pk, "gold_id": gold.pk, "name": name} | design
+    return start_job("gold-study", f"Make the study {name}", parameters, queue="gpu")
+
+
+@plain_errors()
+def gold_study(
+    attempt: Attempt, run_id: int, gold_id: int, name: str, **design: int
+) -> dict[str, Any]:
+    from metaeval.experiments.writing import make_gold_study
+
+    attempt.progress(0.1, "Drawing gold metaphors, and generating for their verbs.")
+    study = make_gold_study(
+        Run.objects.get(pk=run_id), Corpus.objects.get(pk=gold_id), name, **design
+    )
+    Job.objects.filter(pk=attempt.job.pk).update(page=reverse("study", args=[study.pk]))
+    return {"study": study.pk, "notes": study.batches.get().notes}

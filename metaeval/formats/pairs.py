@@ -1,0 +1,25 @@
+"""Verbs, with or without their fit words."""
+
+from metaeval.errors import InputError
+from metaeval.formats.sources import Source
+from metaeval.formats.tables import column_key, read_table
+
+MAX_PAIRS = 100_000
+
+
+def read_pairs(source: Source) -> list[tuple[str, str]]:
+    """Each (verb, fit) once, in lower case. The fit word is empty where none is given."""
+    table = read_table(source, ("verb", "fit", "fit_word"))
+    header = [column_key(name).removesuffix("word") for name in table.header]
+    if "verb" not in header:
+        raise InputError(f"No column is named 'verb'. The columns are: {', '.join(table.header)}.")
+    pairs = {}
+    for number, row in table.rows:
+        cells = dict(zip(header, map(str.lower, row), strict=True))
+        verb, fit = (cells.get(name, "").removesuffix(".v") for name in ("verb", "fit"))
+        if not verb:
+            raise InputError(f"Row {number}: the verb is empty.")
+        pairs[verb, fit] = number
+    if not 1 <= len(pairs) <= MAX_PAIRS:
+        raise InputError(f"The file has {len(pairs):,} pairs. It needs 1 to {MAX_PAIRS:,}.")
+    return list(pairs)

@@ -1,0 +1,9 @@
+"""Apart from `metaeval.api`, as the views that it imports load this through the settings."""
+
+from rest_framework.pagination import PageNumberPagination
+
+
+class Pages(PageNumberPagination):
+    page_size = 100
+    page_size_query_param = "page_size"
+    max_page_size = 1000

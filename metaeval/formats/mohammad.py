@@ -8,7 +8,7 @@ from metaeval.formats.sources import Source
 from metaeval.formats.tables import column_key, read_table
 
 COLUMNS = ("term", "sentence", "class", "confidence")
-MARKED = re.compile(r"(.*?<b>\W*)(\w[\w-]*)(.*</b>.*)", re.DOTALL)  # a mark may take in a stop
+MARKED = re.compile(r"(.*?<b>\W*)(\w+(?:-\w+)*)(.*</b>.*)", re.DOTALL)  # a mark may take in a stop
 CLASSES = {"metaphorical": True, "literal": False}
 
 

@@ -44,9 +44,9 @@ class Coverage:
         for system in systems:
             if system == UNCOMMON_SENSE and verb not in self.rarest_sense:
                 return f"no sense of '{verb}' occurs more than 9 times in the training sentences"
-            if system in (FIT_WORD, JOINT) and not fit:
-                return f"the corpus gave no usable fit word for '{verb}'"
             for token in self.inputs(system, verb, fit):
+                if token == as_verb(""):
+                    return f"the corpus gave no usable fit word for '{verb}'"
                 if self.vocabularies[TRAINING_OF[system]].count(token) < MIN_VERB_COUNT:
                     corpus = "metaphor corpus" if system == METAPHOR_BASED else "training sentences"
                     return f"'{bare(token)}' is unknown or too rare as a verb in the {corpus}"

@@ -78,6 +78,11 @@ def _epochs(data: Dataset, settings: Training) -> Iterator[Batch]:
         )
 
 
+def rate_at(step: int, steps: int) -> float:
+    """A short warm-up, a plateau, and a linear fall over the second half."""
+    return min(step / min(30, steps), 1, 2 * (1 - (step - 1) / steps))
+
+
 class Trainer:
     def __init__(
         self, shape: Shape, embeddings: np.ndarray, settings: Training, steps: int
@@ -104,14 +109,14 @@ class Trainer:
     def learn(self, batch: Batch) -> None:
         self.step += 1
         torch.manual_seed(self.settings.seed * 2**32 + self.step)  # so a resumed run drops the same
-        # A short warm-up, a plateau, and a linear fall over the second half.
-        rate = min(self.step / min(30, self.steps), 1, 2 * (1 - (self.step - 1) / self.steps))
         with torch.autocast("cpu", torch.bfloat16, enabled=self.bfloat16):
             loss, tokens = self.network.train()(batch)
         (loss / tokens).backward()
         torch.nn.utils.clip_grad_norm_(self.dense, 5)
         for optimiser in self.optimisers:
-            optimiser.param_groups[0]["lr"] = self.settings.learning_rate * rate
+            optimiser.param_groups[0]["lr"] = self.settings.learning_rate * rate_at(
+                self.step, self.steps
+            )
             optimiser.step()
             optimiser.zero_grad()
 

@@ -48,6 +48,7 @@ JOB_KINDS = {
     "corpus": "metaeval.corpora.tasks.import_uploaded_corpus",
     "stage": "metaeval.experiments.tasks.run_stage",
     "quick-look": "metaeval.experiments.tasks.quick_look",
+    "pair": "metaeval.experiments.tasks.add_own_pair",
     "generate": "metaeval.experiments.tasks.generate_outputs",
     "sweep": "metaeval.experiments.tasks.sweep_alpha",
     "gold-study": "metaeval.experiments.tasks.gold_study",

@@ -3,10 +3,10 @@
 Statements must run on both SQLite and PostgreSQL. Pass JSON columns through `as_json`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from itertools import chain
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 from django.db import connection
@@ -27,7 +27,7 @@ def execute(statement: str, *parameters: object) -> None:
         cursor.execute(statement, _adapted(parameters))
 
 
-def insert_rows(model: type[Model], rows: Sequence[dict[str, str | float]]) -> None:
+def insert_rows(model: type[Model], rows: Sequence[Mapping[str, Any]]) -> None:
     """Each row maps the same columns, in the same order, to values."""
     columns = ", ".join(map(connection.ops.quote_name, rows[0]))
     marks = f"({', '.join(['%s'] * len(rows[0]))})"

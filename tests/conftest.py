@@ -71,3 +71,16 @@ def browser():
         pytest.skip("Chromium is not on PATH, and METAEVAL_TEST_BROWSER does not name it")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture(scope="session")
+def spacy_model(request):
+    from metaeval.errors import InputError
+    from metaeval.experiments.tagger import fetched_model
+
+    try:
+        return os.environ.get("METAEVAL_SPACY_MODEL") or fetched_model(
+            request.config.cache.mkdir("spacy")
+        )
+    except InputError as error:
+        pytest.skip(str(error))

@@ -7,6 +7,7 @@ import tempfile
 
 os.environ["METAEVAL_HOME"] = tempfile.mkdtemp(prefix="metaeval-tests-")
 os.environ.pop("METAEVAL_PUBLIC_URL", None)
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # the test models are tiny, and this is repeatable
 atexit.register(shutil.rmtree, os.environ["METAEVAL_HOME"], ignore_errors=True)
 
 from metaeval.settings import *  # noqa: E402, F403

@@ -67,7 +67,6 @@ def pipeline(
     """
     start_django()
     from metaeval.experiments import results
-    from metaeval.experiments.choosing import Chooser
     from metaeval.experiments.foreground import finish_run
     from metaeval.experiments.pipeline import require_models, start_run
     from metaeval.formats.spreadsheets import EXCEL_ENCODING
@@ -81,7 +80,7 @@ def pipeline(
         draft_study(name=study)  # a bad name is refused before the training, not after it
     run = start_run(name, _corpus_of(name, sources, encoding), gold=gold, verbs=wanted, **options)
     run = finish_run(run, _say)
-    if unserved := Chooser(run).unserved_verbs():
+    if unserved := run.result_of("choice")["unserved"]:
         _say(f"Wanted verbs that some system cannot serve: {', '.join(unserved)}.")
     click.echo(results.tables_as_text(run))
     if output:

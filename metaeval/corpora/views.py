@@ -19,7 +19,9 @@ class ManyFiles(forms.FileInput):
 
 class CorpusForm(forms.Form):
     name = forms.CharField(max_length=100)
-    files = forms.Field(widget=ManyFiles, help_text=f"One or several, up to {MAX_MEGABYTES} MB.")
+    uploads = forms.Field(
+        label="Files", widget=ManyFiles, help_text=f"One or several, up to {MAX_MEGABYTES} MB."
+    )
     encoding = forms.ChoiceField(choices=[("utf-8", "UTF-8"), ("utf-16", "UTF-16"), *ENCODINGS[1:]])
 
 
@@ -27,7 +29,8 @@ def corpus_list(request: HttpRequest) -> HttpResponse:
     form = CorpusForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         try:
-            return follow(start_corpus_import(**form.cleaned_data))
+            typed = form.cleaned_data
+            return follow(start_corpus_import(typed["name"], typed["uploads"], typed["encoding"]))
         except InputError as error:
             form.add_error(None, str(error))
     return render(request, "corpora/list.html", {"corpora": complete_corpora(), "form": form})

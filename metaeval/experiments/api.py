@@ -59,14 +59,12 @@ class RunViewSet(
         found = choosing.search_pairs(self.get_object(), request.query_params.get("q", ""))
         return self.paged(found, serializers.PairSerializer)
 
-    @extend_schema(request=serializers.WordsSerializer, responses={201: serializers.PairSerializer})
+    @extend_schema(request=serializers.WordsSerializer, responses={202: JobSerializer})
     @pairs.mapping.post
     def add_pair(self, request: Request, pk: int) -> Response:
         """Add a pair."""
-        pair = choosing.add_pair(
-            self.get_object(), **validated(serializers.WordsSerializer, request)
-        )
-        return Response(serializers.PairSerializer(pair).data, status=201)
+        words = validated(serializers.WordsSerializer, request)
+        return job_response(request, tasks.start_adding_pair(self.get_object(), **words))
 
     @extend_schema(request=serializers.RejectionSerializer, responses=serializers.PairSerializer)
     @action(detail=True, methods=["put"], url_path="pairs/<int:pair_id>")

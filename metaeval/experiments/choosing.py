@@ -76,7 +76,7 @@ def add_pair(run: Run, verb: str, fit: str) -> Pair:
         raise InputError(f"'{fit}' is a form of '{verb}' itself, so the two are no pair.")
     if obstacle := chooser.coverage.obstacle(verb, fit):
         raise InputError(f"Not every system can write for {verb}/{fit}: {obstacle}.")
-    return run.pairs.update_or_create({"state": PairState.ADDED}, verb=verb, fit=fit)[0]
+    return run.pairs.update_or_create(verb=verb, fit=fit, defaults={"state": PairState.ADDED})[0]
 
 
 def set_rejected(pair: Pair, rejected: bool) -> None:

@@ -1,5 +1,6 @@
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from django.core.files.storage import default_storage
@@ -59,7 +60,7 @@ class Run(models.Model):
     settings = models.JSONField()
     wanted_verbs = models.JSONField(default=list)
     stages = models.ManyToManyField(Stage, related_name="runs")
-    chosen_pairs = models.JSONField(null=True)  # [verb, fit] to generate for, once models exist
+    revision = models.PositiveIntegerField(default=0)  # raised to choose the pairs afresh
     stopped = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -69,6 +70,14 @@ class Run(models.Model):
     @cached_property
     def options(self) -> Settings:
         return msgspec.convert(self.settings, Settings)
+
+    def result_of(self, role: str) -> dict[str, Any]:
+        """Empty until that stage is done."""
+        return next((s.result for s in self.stages.all() if s.role == role and s.is_done), {})
+
+    @property
+    def chosen_pairs(self) -> list[list[str]]:
+        return self.result_of("choice").get("chosen", [])
 
 
 class PairState(models.TextChoices):

@@ -8,13 +8,13 @@ from importlib.util import find_spec
 
 import msgspec
 from django.db import transaction
+from django.db.models import F
 
-from generation.coverage import TRAININGS
 from generation.settings import SIZES, Settings
 from metaeval.corpora.library import labels_of
 from metaeval.corpora.models import Corpus
 from metaeval.errors import InputError
-from metaeval.experiments.choosing import GOLD_CONFIDENCE, Chooser
+from metaeval.experiments.choosing import GOLD_CONFIDENCE
 from metaeval.experiments.models import Pair, Run, Stage
 from metaeval.experiments.plan import plan_run
 from metaeval.jobs import lifecycle
@@ -80,10 +80,6 @@ def advance(run: Run) -> None:
         if stages["pairs"].is_done and not run.pairs.exists():
             found = json.loads((stages["pairs"].folder / "pairs.json").read_text())
             Pair.objects.bulk_create((Pair(run=run, **pair) for pair in found), batch_size=1000)
-        if run.chosen_pairs is None and all(stages[name].is_done for name in TRAININGS):
-            run.chosen_pairs = Chooser(run).pairs_to_generate()
-            run.save(update_fields=["chosen_pairs"])
-            stages = _planned_stages(run)
         ready = [s for s in stages.values() if all(stages[role].is_done for role in s.inputs)]
         jobs = [_job_for(s) for s in ready if not (run.stopped or s.is_done or s.job_id)]
     for job in jobs:
@@ -99,7 +95,7 @@ def resume(run: Run) -> None:
 
 def regenerate(run: Run) -> None:
     """Choose the pairs afresh, after some were rejected or added."""
-    Run.objects.filter(pk=run.pk).update(chosen_pairs=None)
+    Run.objects.filter(pk=run.pk).update(revision=F("revision") + 1)
     resume(run)
 
 
@@ -126,8 +122,8 @@ def delete_run(run: Run) -> None:
 
 def state_of(run: Run) -> str:
     states = {stage.state for stage in run.stages.all()}
-    if states == {JobState.DONE}:
-        return JobState.FAILED if run.chosen_pairs == [] else JobState.DONE
+    if states == {JobState.DONE} and run.result_of("measures"):
+        return JobState.DONE
     if states & {JobState.RUNNING, JobState.QUEUED, "interrupted"}:
         return JobState.RUNNING
     if JobState.FAILED in states:
@@ -137,12 +133,7 @@ def state_of(run: Run) -> str:
 
 def problems_of(run: Run) -> list[str]:
     failed = [stage for stage in run.stages.all() if stage.state == JobState.FAILED]
-    problems = [f"{stage.title}: {stage.job.error}" for stage in failed if stage.job]
-    if run.chosen_pairs == []:
-        problems.append(
-            "No pair has verbs that all six systems know well enough. Use a larger corpus."
-        )
-    return problems
+    return [f"{stage.title}: {stage.job.error}" for stage in failed if stage.job]
 
 
 def _planned_stages(run: Run) -> dict[str, Stage]:

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from generation.coverage import TRAININGS
-from metaeval.experiments.models import Run
+from metaeval.experiments.models import Run, Stage
 
 PAIRS_A_SHARD = 400
 TRAINING_TITLES = {
@@ -57,13 +57,16 @@ def plan_run(run: Run) -> Plan:
         plan.add(
             "detect", "detector", title, ["vectors"], gold=run.gold.digest, epsilon=options.epsilon
         )
-    if run.chosen_pairs:
-        _add_generation(plan, run, run.chosen_pairs)
+    title = "Choose the pairs to generate for"
+    plan.add("choose", "choice", title, ["pairs", *TRAININGS], run=run.pk, revision=run.revision)
+    choice = Stage.objects.filter(key=plan.stages["choice"]["key"]).exclude(seconds=None).first()
+    if choice:
+        _add_generation(plan, run, choice.result["chosen"])
     return plan
 
 
 def _add_generation(plan: Plan, run: Run, pairs: list[list[str]]) -> None:
-    shards = []
+    shards: list[str] = []
     for start in range(0, len(pairs), PAIRS_A_SHARD):
         share = pairs[start : start + PAIRS_A_SHARD]
         shards.append(f"sentences-{len(shards) + 1}")

@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Iterable, Iterator
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 
 from django.db.models import QuerySet
 from tabulate import tabulate
@@ -40,14 +40,10 @@ class Output(NamedTuple):
     text: str
 
 
-def result_of(run: Run, role: str) -> dict[str, Any] | None:
-    return next((s.result for s in run.stages.all() if s.role == role and s.is_done), None)
-
-
 def table_of(run: Run, role: str) -> list[list[str]]:
     """Headings and then rows, as they are shown; empty until the stage is done."""
-    result, columns = result_of(run, role), COLUMNS[role]
-    if result is None:
+    result, columns = run.result_of(role), COLUMNS[role]
+    if not result:
         return []
     rows = [[format(row[key], style) for key, _, style in columns] for row in result["table"]]
     return [[heading for _, heading, _ in columns], *rows]

@@ -41,7 +41,7 @@ class RunSerializer(serializers.ModelSerializer):
         return pipeline.problems_of(run)
 
     def get_measures(self, run: Run) -> list[dict[str, Any]]:
-        return (results.result_of(run, "measures") or {}).get("table", [])
+        return run.result_of("measures").get("table", [])
 
 
 class NewRunSerializer(Strict):

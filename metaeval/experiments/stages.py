@@ -21,7 +21,8 @@ from generation.wordnet import load_verb_table
 from metaeval.corpora.library import labels_of, texts_of
 from metaeval.corpora.models import Corpus, complete_corpora
 from metaeval.errors import InputError
-from metaeval.experiments.models import Generated, Stage
+from metaeval.experiments.choosing import Chooser
+from metaeval.experiments.models import Generated, Run, Stage
 from metaeval.experiments.tagger import english_model
 
 T = TypeVar("T")
@@ -154,6 +155,13 @@ def train(work: Work) -> Result:
     return about | {"curve": curve}
 
 
+def choose(work: Work) -> Result:
+    chooser = Chooser(Run.objects.get(pk=work.stage.settings["run"]))
+    if not (chosen := chooser.pairs_to_generate()):
+        raise InputError("All six systems can serve none of the pairs. Use a larger corpus.")
+    return {"pairs": len(chosen), "chosen": chosen, "unserved": chooser.unserved_verbs()}
+
+
 def generate(work: Work) -> Result:
     from generation.model import Model
     from generation.systems import Generator
@@ -210,5 +218,5 @@ def detect(work: Work) -> Result:
 
 STAGES = {
     work.__name__: work
-    for work in (tokenise, tag, vectors, pairs, train, generate, measure, detect)
+    for work in (tokenise, tag, vectors, pairs, train, choose, generate, measure, detect)
 }

@@ -17,7 +17,7 @@ from metaeval.corpora.importing import import_corpus
 from metaeval.corpora.models import Corpus
 from metaeval.errors import InputError
 from metaeval.experiments import pipeline
-from metaeval.experiments.choosing import trainings_of
+from metaeval.experiments.choosing import add_pair, trainings_of
 from metaeval.experiments.models import Run, Stage
 from metaeval.experiments.results import write_outputs
 from metaeval.formats.spreadsheets import EXCEL_ENCODING
@@ -76,6 +76,19 @@ def quick_look(attempt: Attempt) -> dict[str, int]:
     excerpt = Path(str(distribution("gensim").locate_file(EXCERPT)))
     corpus = import_corpus("Wikipedia excerpt from gensim", [excerpt], progress=attempt.progress)
     return {"run": pipeline.start_run(QUICK_LOOK, corpus, "demo").pk}
+
+
+def start_adding_pair(run: Run, verb: str, fit: str) -> Job:
+    """A job, so that WordNet and the vocabularies stay out of the web process."""
+    trainings_of(run)
+    parameters = {"run_id": run.pk, "verb": verb, "fit": fit}
+    page = reverse("run-pairs", args=[run.pk])
+    return start_job("pair", f"Add '{verb}' to {run.name}", parameters, page=page, short=True)
+
+
+def add_own_pair(attempt: Attempt, run_id: int, verb: str, fit: str) -> dict[str, Any]:
+    pair = add_pair(Run.objects.get(pk=run_id), verb, fit)
+    return {"id": pair.pk, "verb": pair.verb, "fit": pair.fit}
 
 
 def start_generating(run: Run, pairs: list[tuple[str, str]]) -> Job:

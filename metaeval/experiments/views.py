@@ -76,17 +76,14 @@ def pair_list(request: HttpRequest, run_id: int) -> HttpResponse:
     run, form = get_object_or_404(runs(), pk=run_id), forms.PairForm(request.POST or None)
     if form.is_valid():
         try:
-            pair = choosing.add_pair(run, **form.cleaned_data)
+            return follow(tasks.start_adding_pair(run, **form.cleaned_data))
         except InputError as error:
             form.add_error(None, str(error))
-        else:
-            messages.success(request, f"Added {pair.verb}/{pair.fit}.")
-            return redirect("run-pairs", run_id)
     query = request.GET.get("q", "")
     pairs = Paginator(choosing.search_pairs(run, query), PAGE_SIZE).get_page(
         request.GET.get("page")
     )
-    chosen = set(map(tuple, run.chosen_pairs or []))
+    chosen = set(map(tuple, run.chosen_pairs))
     return _render(request, "pairs", run, pairs=pairs, form=form, query=query, chosen=chosen)
 
 

@@ -32,7 +32,8 @@ def outputs_for(run: Run, asked: Iterable[tuple[str, str]]) -> tuple[list[Output
     """What each system writes for the pairs it can serve, and a line on each that it cannot."""
     chooser, generator = Chooser(run), load_generator(run)
     pairs = list(dict.fromkeys((verb, chooser.fit_for(verb, fit)) for verb, fit in asked))
-    outputs, skipped = [], {}
+    outputs: list[Output] = []
+    skipped: dict[tuple[tuple[str, str], str], list[str]] = {}
     for system in SYSTEMS:
         served = []
         for pair in pairs:

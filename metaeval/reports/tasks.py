@@ -13,7 +13,7 @@ from metaeval.reports.report import Report, build_report, describe_study
 from metaeval.studies.answers import counted_tasks
 from metaeval.studies.models import Study
 
-SHORT_REPORT_RATINGS = 150_000
+SHORT_REPORT_RATINGS = 50_000
 
 
 def report_or_job(study: Study, ratings_then: str | None = None) -> Report | Job:

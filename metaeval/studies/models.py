@@ -158,7 +158,7 @@ class Rater(models.Model):
             models.UniqueConstraint(fields=["study", "folded_id"], name="one_rater_an_id")
         ]
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         self.folded_id = self.participant.casefold()
         super().save(**options)
 

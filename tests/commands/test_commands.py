@@ -62,6 +62,15 @@ def test_the_demo_serves_both_examples_with_a_worker_that_ends_with_it(install):
 
 def test_help_lists_only_the_products_commands_and_loads_no_django(install):
     listed = install.run("--help").stdout.partition("Commands:")[2]
-    assert re.findall(r"^  (\w+)", listed, re.M) == ["account", "demo", "serve", "study", "worker"]
+    assert re.findall(r"^  (\w+)", listed, re.M) == [
+        "account",
+        "corpus",
+        "demo",
+        "generate",
+        "pipeline",
+        "serve",
+        "study",
+        "worker",
+    ]
     check = "import sys, metaeval.cli; print('django' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", check], text=True) == "False\n"

@@ -39,7 +39,7 @@ class Decoding:
     length_power: float = 0.5  # finished hypotheses are ranked by score / length ** this
     # Never written, like <unk>: `#` shows raters that a machine wrote a sentence, and a small model
     # leaves quotes and brackets unclosed.
-    banned: tuple[str, ...] = ("#", '"', "(", ")")
+    banned: tuple[str, ...] = ("#", '"', "(", ")", "[", "]")
 
 
 @dataclass(frozen=True)

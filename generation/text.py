@@ -48,6 +48,6 @@ def bare(token: str) -> str:
 
 def detokenise(tokens: list[str]) -> str:
     """As raters read it. Gold sentences take the same way, so that their form says nothing."""
-    text = LOOSE_SPACE.sub("", " ".join(map(bare, tokens)))
+    text = LOOSE_SPACE.sub("", " ".join(map(bare, tokens)).replace(" - - ", " , "))
     text = re.sub(r'" ([^"]*?) ?"', r'"\1"', re.sub(r"(?<=\w) - (?=\w)", "-", text))
     return text if text.rstrip("\"')").endswith((".", "!", "?")) else text + "."

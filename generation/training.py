@@ -4,13 +4,14 @@ import json
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import TypedDict
 
 import numpy as np
 import torch
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file
 
 from generation.dataset import Batch, Dataset
@@ -56,7 +57,8 @@ def train(
     with enough_memory():
         trainer = Trainer(shape, embeddings, settings, steps)
         if checkpoint and checkpoint.exists():
-            trainer.restore(checkpoint)
+            with suppress(SafetensorError):  # one that a power cut damaged is passed over
+                trainer.restore(checkpoint)
         saved_at = time.monotonic()
         for batch in islice(_epochs(data, settings), trainer.step, None):
             trainer.learn(batch)
@@ -137,8 +139,8 @@ class Trainer:
     def restore(self, path: Path) -> None:
         with safe_open(path, "pt") as file:
             notes = file.metadata()
-        self.step, self.curve = int(notes["step"]), json.loads(notes["curve"])
         tensors = load_file(path)
+        self.step, self.curve = int(notes["step"]), json.loads(notes["curve"])
         self.network.load_state_dict(
             {name: tensors.pop(name) for name in self.network.state_dict()}
         )

@@ -20,12 +20,12 @@ class VerbTable:
         self._synsets: list[Sense] = table["synsets"]
         self._verbs: dict[str, Any] = table["verbs"]
         self._lemmas = defaultdict(list)
-        for lemma in self._verbs:
+        for lemma in sorted(self._verbs, key=lambda verb: -len(self._verbs[verb]["senses"])):
             for form in self.forms(lemma):
                 self._lemmas[form].append(lemma)
 
     def lemmas(self, form: str) -> list[str]:
-        """`found` gives both `find` and `found`; a word that is no verb gives none."""
+        """`found` gives `find` and `found`: the one with more senses, and so commoner, first."""
         return self._lemmas.get(form, [])
 
     def forms(self, lemma: str) -> set[str]:
@@ -42,24 +42,20 @@ class VerbTable:
 
     def candidates(self, form: str) -> set[str]:
         """Algorithm 1's candidates: every form of the verb, its synonyms and its hypernyms."""
-        related = {w for sense in self.senses(form) for w in sense["synonyms"] + sense["hypernyms"]}
-        return self.own_forms(form).union(*map(self.forms, related))
+        return self.own_forms(form).union(*map(self.forms, self._related(form)))
 
     def inflect_like(self, word: str, model: str) -> str:
         """`learn` like `absorbed` is `learned`. Unchanged if it fits already, or is not known."""
-        tags = [
-            tag
-            for lemma in self.lemmas(model)
-            for tag, forms in self._verbs[lemma]["forms"].items()
-            if model in forms
-        ]
-        fitting = [
-            form
-            for tag in tags
-            for lemma in self.lemmas(word)
-            for form in self._verbs[lemma]["forms"].get(tag, [])
-        ]
+        if not self.lemmas(word) or not self.lemmas(model):
+            return word
+        related, lemmas = self._related(model), self.lemmas(word)
+        forms = self._verbs[next((w for w in lemmas if w in related), lemmas[0])]["forms"]
+        of_model = self._verbs[self.lemmas(model)[0]]["forms"]
+        fitting = [form for tag in of_model if model in of_model[tag] for form in forms[tag]]
         return word if word in fitting or not fitting else fitting[0]
+
+    def _related(self, form: str) -> set[str]:
+        return {w for sense in self.senses(form) for w in sense["synonyms"] + sense["hypernyms"]}
 
 
 @cache

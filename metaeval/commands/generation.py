@@ -71,11 +71,15 @@ def pipeline(
     from metaeval.experiments.pipeline import require_models, start_run
     from metaeval.formats.spreadsheets import EXCEL_ENCODING
     from metaeval.studies.editing import draft_study
+    from metaeval.studies.models import Study
 
     require_models()
     gold, wanted = _read_verbs(verbs) if verbs else (None, [])
     if study and gold is None:
         raise InputError("--study needs gold metaphors: give the Mohammad file as --verbs.")
+    if study and Study.objects.filter(name=study).exists():
+        _say(f"The study '{study}' exists, and is left as it is.")
+        study = None
     if study:
         draft_study(name=study)  # a bad name is refused before the training, not after it
     run = start_run(name, _corpus_of(name, sources, encoding), gold=gold, verbs=wanted, **options)
@@ -151,8 +155,13 @@ def _read_verbs(path: Path) -> tuple["Corpus | None", list[str]]:
 
 
 def _files_in(paths: tuple[Path, ...]) -> list[Path]:
-    found = [file for p in paths for file in (sorted(p.rglob("[!.]*")) if p.is_dir() else [p])]
-    return [file for file in found if file.is_file()]
+    """Those in a folder come in order of name, without the hidden ones."""
+    return [
+        file
+        for path in paths
+        for file in (sorted(path.rglob("*")) if path.is_dir() else [path])
+        if file.is_file() and not any(part[0] == "." for part in file.relative_to(path).parts)
+    ]
 
 
 def _say(message: str) -> None:

@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
+from django.conf import settings
 from django.db import IntegrityError, transaction
+from filelock import FileLock
 
 from metaeval import sql
 from metaeval.corpora.library import delete_corpus
@@ -33,7 +35,7 @@ def check_name(name: str) -> None:
     if not 0 < len(name) <= 100 or not name.isprintable():
         raise InputError("A corpus needs a name of 1 to 100 printable characters.")
     if Corpus.objects.filter(name=name).exists():
-        raise InputError(f"There is already a corpus named '{name}'.")
+        raise InputError(f"There is already a corpus named '{name}'. Choose another name.")
 
 
 def import_corpus(
@@ -44,8 +46,15 @@ def import_corpus(
 ) -> Corpus:
     """The same files under the same name give the corpus that exists."""
     digest = digest_of(paths, encoding)
-    if done := Corpus.objects.filter(name=name, digest=digest).first():
-        return done
+    # Under this lock, an unnamed corpus of the same files is one that a killed import left.
+    with FileLock(settings.HOME / f"corpus-{digest[:2]}.lock"):
+        done = Corpus.objects.filter(name=name, digest=digest).first()
+        return done or _import(name, digest, paths, encoding, progress)
+
+
+def _import(
+    name: str, digest: str, paths: Sequence[Path], encoding: str, progress: Progress
+) -> Corpus:
     check_name(name)
     for abandoned in Corpus.objects.filter(name=None, digest=digest):
         delete_corpus(abandoned)
@@ -59,7 +68,7 @@ def import_corpus(
             raise InputError("The corpus is empty: its files hold no text.")
         corpus.name = name
         with transaction.atomic():
-            corpus.save()
+            corpus.save(force_update=True)
     except BaseException as error:
         delete_corpus(corpus)
         if isinstance(error, IntegrityError):

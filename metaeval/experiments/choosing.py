@@ -42,6 +42,8 @@ class Chooser:
 
         That is one of this form of the verb if there is any, or of another. Empty if there is none.
         """
+        if given in self.table.own_forms(verb):
+            raise InputError(f"'{given}' is a form of '{verb}' itself, so the two are no pair.")
         if given:
             return self.table.inflect_like(given, verb)
         for form in [verb, *sorted(self.table.own_forms(verb) - {verb})]:
@@ -72,8 +74,6 @@ def search_pairs(run: Run, query: str) -> QuerySet[Pair]:
 def add_pair(run: Run, verb: str, fit: str) -> Pair:
     chooser, verb = Chooser(run), verb.strip().lower()
     fit = chooser.fit_for(verb, fit.strip().lower())
-    if fit in chooser.table.own_forms(verb):
-        raise InputError(f"'{fit}' is a form of '{verb}' itself, so the two are no pair.")
     if obstacle := chooser.coverage.obstacle(verb, fit):
         raise InputError(f"Not every system can write for {verb}/{fit}: {obstacle}.")
     return run.pairs.update_or_create(verb=verb, fit=fit, defaults={"state": PairState.ADDED})[0]

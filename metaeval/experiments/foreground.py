@@ -19,13 +19,16 @@ def finish_run(run: Run, say: Callable[[str], None]) -> Run:
     share_cores(JOBS_AT_ONCE)
     busy: dict[int, threading.Thread] = {}  # by job
     said: dict[str, str] = {}
+    earlier = ""
     while True:
         lifecycle.recover()
         run = Run.objects.prefetch_related("stages__job").get(pk=run.pk)
         busy = {job: thread for job, thread in busy.items() if thread.is_alive()}
         for stage in run.stages.all():
             job, news = stage.job, stage.state
-            if job and news == JobState.QUEUED and job.pk not in busy and len(busy) < JOBS_AT_ONCE:
+            # A live worker may have a GPU that this machine lacks, so its jobs are left to it.
+            unserved = job and job.pk not in busy and lifecycle.lacks_worker(job)
+            if job and unserved and len(busy) < JOBS_AT_ONCE:
                 busy[job.pk] = threading.Thread(target=_supervise, args=(job.pk,), daemon=True)
                 busy[job.pk].start()
             if job and news == JobState.RUNNING:
@@ -36,8 +39,10 @@ def finish_run(run: Run, say: Callable[[str], None]) -> Run:
         state = pipeline.state_of(run)
         if state == JobState.DONE and not busy:
             return run
-        if state not in (JobState.RUNNING, JobState.DONE):
+        # A run is read in several queries, so a stage that ends between them can mislead once.
+        if state == earlier and state not in (JobState.RUNNING, JobState.DONE):
             raise InputError("\n".join(pipeline.problems_of(run)) or "The run was stopped.")
+        earlier = state
         time.sleep(0.5)
 
 

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 
 import msgspec
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Q
 
 from generation.settings import SIZES, Settings
 from metaeval.corpora.library import labels_of
@@ -21,7 +21,6 @@ from metaeval.jobs import lifecycle
 from metaeval.jobs.models import Job, JobState
 
 GPU_KINDS = ("train", "generate")
-DEAD_ENDS = (JobState.FAILED, JobState.CANCELLED)
 
 
 def require_models() -> None:
@@ -56,6 +55,8 @@ def start_run(
     require_models()
     if not 0 < len(name) <= 100 or not name.isprintable():
         raise InputError("A run needs a name of 1 to 100 printable characters.")
+    if not -1 <= epsilon <= 1:
+        raise InputError("Epsilon is a cosine, from -1 to 1.")
     wanted = {verb.strip().lower() for verb in verbs} - {""}
     if gold:
         confident = labels_of(gold).filter(is_metaphor=True, confidence__gt=GOLD_CONFIDENCE)
@@ -67,7 +68,9 @@ def start_run(
     )
     same_settings = run.options == msgspec.convert(settings, Settings)
     if not same_settings or any(getattr(run, field) != value for field, value in fields.items()):
-        raise InputError(f"There is already a run named '{name}', with other settings.")
+        raise InputError(
+            f"There is already a run named '{name}', with other settings. Choose another name."
+        )
     resume(run)
     return run
 
@@ -75,7 +78,10 @@ def start_run(
 def advance(run: Run) -> None:
     """Start every stage whose inputs are done. Safe to call at any time, from any process."""
     with transaction.atomic():
-        run = Run.objects.select_for_update().get(pk=run.pk)  # SQLite locks by the transaction
+        locked = Run.objects.select_for_update().filter(pk=run.pk).first()  # SQLite: by BEGIN
+        if locked is None:  # it was deleted meanwhile
+            return
+        run = locked
         stages = _planned_stages(run)
         if stages["pairs"].is_done and not run.pairs.exists():
             found = json.loads((stages["pairs"].folder / "pairs.json").read_text())
@@ -89,7 +95,8 @@ def advance(run: Run) -> None:
 def resume(run: Run) -> None:
     """Try failed and cancelled stages again. A training goes on from its checkpoint."""
     Run.objects.filter(pk=run.pk).update(stopped=False)
-    run.stages.filter(seconds=None, job__state__in=DEAD_ENDS).update(job=None)
+    given_up = Q(job__state=JobState.FAILED) | Q(job__cancel_requested=True)
+    run.stages.filter(given_up, seconds=None).update(job=None)
     advance(run)
 
 
@@ -97,6 +104,7 @@ def regenerate(run: Run) -> None:
     """Choose the pairs afresh, after some were rejected or added."""
     Run.objects.filter(pk=run.pk).update(revision=F("revision") + 1)
     resume(run)
+    _cancel_unwanted_jobs()
 
 
 def set_gold(run: Run, gold: Corpus) -> None:
@@ -106,9 +114,7 @@ def set_gold(run: Run, gold: Corpus) -> None:
 
 def stop(run: Run) -> None:
     Run.objects.filter(pk=run.pk).update(stopped=True)
-    for stage in run.stages.filter(seconds=None).select_related("job"):
-        if stage.job and not stage.runs.filter(stopped=False).exists():
-            lifecycle.cancel(stage.job)
+    _cancel_unwanted_jobs()
 
 
 def delete_run(run: Run) -> None:
@@ -128,12 +134,20 @@ def state_of(run: Run) -> str:
         return JobState.RUNNING
     if JobState.FAILED in states:
         return JobState.FAILED
-    return "stopped" if run.stopped or JobState.CANCELLED in states else JobState.RUNNING
+    # A stage is done a moment before its job starts the next ones.
+    is_handing_on = any(stage.job and not stage.job.is_over for stage in run.stages.all())
+    return JobState.RUNNING if is_handing_on and not run.stopped else "stopped"
 
 
 def problems_of(run: Run) -> list[str]:
     failed = [stage for stage in run.stages.all() if stage.state == JobState.FAILED]
     return [f"{stage.title}: {stage.job.error}" for stage in failed if stage.job]
+
+
+def _cancel_unwanted_jobs() -> None:
+    unwanted = Stage.objects.filter(seconds=None).exclude(runs__stopped=False)
+    for job in Job.objects.filter(pk__in=unwanted.values("job")):
+        lifecycle.cancel(job)
 
 
 def _planned_stages(run: Run) -> dict[str, Stage]:

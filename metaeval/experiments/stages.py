@@ -203,9 +203,8 @@ def detect(work: Work) -> Result:
     for before, verb, after in (label.parts for label in labels):
         left, right = (text.normalise(text.tokenise(side)) for side in (before, after))
         sentences.append([*left, text.as_verb(verb.lower()), *right])
-    found = find_metaphors(
-        sentences, work.vectors(), load_verb_table(), work.setting("epsilon", float)
-    )
+    known, epsilon = work.vectors(), work.setting("epsilon", float)
+    found = find_metaphors(sentences, known, load_verb_table(), epsilon)
     called = {metaphor.sentence for metaphor in found}
     truth = [label.is_metaphor for label in labels]
     methods = {
@@ -213,7 +212,8 @@ def detect(work: Work) -> Result:
         "Call everything a metaphor": [True] * len(labels),
     }
     table = [{"method": m} | metrics.detection_scores(truth, said) for m, said in methods.items()]
-    return {"sentences": len(labels), "metaphors": sum(truth), "table": table}
+    unknown = sum(label.parts[1].lower() not in known.index for label in labels)
+    return {"sentences": len(labels), "metaphors": sum(truth), "unknown": unknown, "table": table}
 
 
 STAGES = {

@@ -13,6 +13,9 @@ def read_pairs(source: Source) -> list[tuple[str, str]]:
     header = [column_key(name).removesuffix("word") for name in table.header]
     if "verb" not in header:
         raise InputError(f"No column is named 'verb'. The columns are: {', '.join(table.header)}.")
+    if "fit" not in header and len(header) == 2:
+        other = table.header[1 - header.index("verb")]
+        raise InputError(f"Name the column '{other}' 'fit' if it has the fit words, or remove it.")
     pairs = {}
     for number, row in table.rows:
         cells = dict(zip(header, map(str.lower, row), strict=True))

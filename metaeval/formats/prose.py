@@ -10,7 +10,8 @@ from typing import IO
 import msgspec
 import mwparserfromhell
 import sentencex
-from defusedxml import DefusedXmlException, ElementTree
+from defusedxml import ElementTree
+from mwparserfromhell.nodes import Template, Wikilink
 
 from metaeval.errors import InputError
 from metaeval.formats.sources import Source
@@ -18,35 +19,43 @@ from metaeval.formats.sources import Source
 MAX_LINE = 50_000_000  # characters
 MAX_WRAPPED_LINES = 100
 UNDECODED = re.compile("[\0\udc80-\udcff]")
-ENDS_SENTENCE = re.compile(r"[.!?…؟。][\"'”’)\]]*\Z")
+ENDS_SENTENCE = re.compile(r"(?<!\b[A-Z])(?<!\b[MDS][rst])(?<!\bMrs)[.!?…؟。][\"'”’)\]]*\Z")
 NOT_PROSE = re.compile(
     r"<!--.*?-->|<ref[^>]*/>|<(ref|math|gallery|code|source|timeline)\b.*?</\1>|^\{\|.*?^\|\}",
     re.DOTALL | re.MULTILINE,
 )
 NOT_A_PARAGRAPH = re.compile(r"^[=*#:;|!].*$", re.MULTILINE)
-EMPTY_BRACKETS = re.compile(r" ?\([ ,;]*\)")  # where a template stood
+NOT_AN_ARTICLE = re.compile(r"\s*((?i:file|image|category)|[a-z]{2,3}(-[a-z]+)*|simple):")
+# Where a template stood. A sentence that lost words to one is left out.
+HOLE = "\ufffc"
+HARMLESS_HOLES = re.compile(rf"(^|(?<=[.!?,;\"])){HOLE}+| ?\([^()]*{HOLE}[^()]*\)", re.MULTILINE)
+EMPTY_BRACKETS = re.compile(r" ?\([ ,;]*\)")
 
 
 def read_sentences(source: Source) -> Iterator[str]:
     with source.unpacked() as stream:
         for paragraph in _paragraphs(stream, source.encoding):
             for sentence in sentencex.segment("en", " ".join(paragraph.split())):
-                if sentence := sentence.strip():
+                if (sentence := sentence.strip()) and HOLE not in sentence:
                     yield sentence
 
 
 def _paragraphs(stream: IO[bytes], encoding: str) -> Iterator[str]:
-    start = stream.read(1000).removeprefix(b"\xef\xbb\xbf").lstrip()
+    start = stream.read(1000).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")  # any BOM
     stream.seek(0)
     if start.startswith((b"<mediawiki", b"<?xml")):
         return _dump_paragraphs(stream)
     lines = _lines(stream, encoding)
     if start.startswith(b"<doc "):
         articles = (line for line in lines if not line.startswith(("<doc ", "</doc>")))
-        return (EMPTY_BRACKETS.sub("", html.unescape(line)) for line in articles)
+        return map(_tidied, articles)
     if start.startswith(b'{"'):
-        return _json_paragraphs(lines)
+        return map(_tidied, _json_paragraphs(lines))
     return _unwrapped(lines)
+
+
+def _tidied(extracted: str) -> str:
+    return EMPTY_BRACKETS.sub("", html.unescape(extracted))
 
 
 def _lines(stream: IO[bytes], encoding: str) -> Iterator[str]:
@@ -102,18 +111,18 @@ def _dump_paragraphs(stream: IO[bytes]) -> Iterator[str]:
                 if is_article and revisions:
                     yield from _without_markup(revisions[-1].text or "").splitlines()
                 root.clear()
-    except (ElementTree.ParseError, DefusedXmlException) as error:
+    except InputError:
+        raise
+    except (ElementTree.ParseError, ValueError, LookupError) as error:  # also entities, encodings
         raise InputError(f"The dump's XML cannot be read: {error}") from error
 
 
 def _without_markup(wikitext: str) -> str:
-    code = mwparserfromhell.parse(NOT_PROSE.sub("", wikitext))
-    wikilink, template = mwparserfromhell.nodes.Wikilink, mwparserfromhell.nodes.Template
-    # A link with a namespace is a file, a category or another language, not words of the sentence.
-    kept = (
-        str(node)
-        for node in code.nodes
-        if not isinstance(node, template) and not (isinstance(node, wikilink) and ":" in node.title)
-    )
+    kept = []
+    for node in mwparserfromhell.parse(NOT_PROSE.sub("", wikitext)).nodes:
+        if isinstance(node, Template):
+            kept.append(HOLE)
+        elif not (isinstance(node, Wikilink) and NOT_AN_ARTICLE.match(str(node.title))):
+            kept.append(str(node))
     text = mwparserfromhell.parse(NOT_A_PARAGRAPH.sub("", "".join(kept))).strip_code()
-    return EMPTY_BRACKETS.sub("", text)
+    return EMPTY_BRACKETS.sub("", HARMLESS_HOLES.sub("", text))

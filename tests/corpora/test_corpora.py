@@ -10,6 +10,7 @@ from metaeval.corpora.importing import import_corpus
 from metaeval.corpora.library import labels_of, texts_of
 from metaeval.corpora.models import Corpus, Sentence
 from metaeval.errors import InputError
+from tests.threads import at_once
 
 pytestmark = pytest.mark.django_db
 
@@ -17,14 +18,14 @@ SENTENCES = ["Dr. Åse lives in a small town.", "Fish & chips are sold there!", 
 TEXT = f"{SENTENCES[0]} {SENTENCES[1]}\n{SENTENCES[2]}\n"
 WIKITEXT = """{{Infobox|a={{b}}}}
 [[File:x.jpg|thumb|A [[caption]].]]
-'''Dr. Åse''' ({{IPA|o}}) lives in a [[Town|small town]].<ref name="a">A source.</ref>
+'''Dr. Åse''' ({{IPA|o}}) lives in a [[Town: A Guide|small town]].<ref name="a">A source.</ref>
 Fish &amp; chips are sold there!
 == Weather ==
 {| class="wikitable"
 | A cell.
 |}
 * An entry.
-It rains.<!-- often -->
+It rains.{{fact}} It is {{convert|3|km}} long.<!-- often -->
 [[Category:Towns]]"""
 DUMP = """<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.10/">
 <page><ns>0</ns><redirect title="T"/><revision><text>Not this.</text></revision></page>
@@ -39,9 +40,11 @@ Number of terms: 2
 FILES = {
     "plain.txt": TEXT.encode(),
     "windows.txt": TEXT.replace("\n", "\r\n").encode("utf-8-sig"),
-    "wrapped.txt.gz": gzip.compress(TEXT.replace("in a", "in\na").replace("& ", "&\n").encode()),
+    "wrapped.txt.gz": gzip.compress(
+        TEXT.replace("Dr. ", "Dr.\n").replace("in a", "in\na").replace("& ", "&\n").encode()
+    ),
     "wiki_00": f'<doc id="1">\n{TEXT.replace("&", "&amp;")}\n</doc>\n'.encode(),
-    "wiki_01": json.dumps({"id": "1", "text": TEXT}).encode(),
+    "wiki_01": json.dumps({"id": "1", "text": TEXT.replace("&", "&amp;")}).encode(),
     "dump.xml.bz2": bz2.compress(DUMP.encode()),
 }
 
@@ -106,6 +109,13 @@ def test_an_import_that_runs_again_imports_once_and_clears_what_a_killed_one_lef
     assert Sentence.objects.count() == 3
     with pytest.raises(InputError, match="already a corpus"):
         import_corpus("c", [file("b.txt", "Other text.")])
+
+
+@pytest.mark.django_db(transaction=True)
+def test_two_imports_of_one_file_at_once_give_one_whole_corpus(file):
+    paths = [file("a.txt", TEXT * 4000)]
+    assert len(set(at_once(lambda _: import_corpus("c", paths), [1, 2]))) == 1
+    assert Sentence.objects.count() == Corpus.objects.get().sentence_count == 12_000
 
 
 def test_a_corpus_is_uploaded_searched_and_deleted(job_db, researcher):

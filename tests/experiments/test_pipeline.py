@@ -141,6 +141,7 @@ def test_own_pairs_are_generated_and_unknown_verbs_are_named(run, researcher):
     table = b"".join(researcher.get(job["file"]).streaming_content).decode()
     assert table.count("devoured/enjoyed") == 6
     assert "'zorped' is unknown" in job["result"]["skipped"][0]
+    assert "no pair" in generate({"verb": "devoured", "fit": "devour"})["error"]
     assert "'zorped' is unknown" in generate({"verb": "zorped"})["error"]
 
 
@@ -167,6 +168,29 @@ def test_a_stopped_run_starts_nothing_until_it_is_resumed(corpora, researcher):
     researcher.post(f"/runs/{run.pk}/resume/")
     work_off()
     assert researcher.get(f"/api/runs/{run.pk}/").json()["state"] == "done"
+
+
+def test_resuming_while_a_stopped_job_still_winds_down_is_not_lost(corpora):
+    run = pipeline.start_run("r", corpora["raw"], "demo", epsilon=1)
+    first = lifecycle.claim(Job.objects.get().pk)
+    pipeline.stop(run)
+    pipeline.resume(run)
+    execute(first.pk, first.attempt)
+    work_off()
+    assert pipeline.state_of(Run.objects.get()) == "done"
+
+
+def test_a_run_whose_next_stages_were_never_started_offers_to_resume(corpora, monkeypatch):
+    run = pipeline.start_run("r", corpora["raw"], "demo", epsilon=1)
+    with monkeypatch.context() as patch:
+        patch.setattr(pipeline, "advance", lambda run: 1 / 0)
+        work_off()
+    assert pipeline.state_of(run) == "stopped"
+    pipeline.resume(run)
+    assert pipeline.state_of(run) == "running"
+    pipeline.delete_run(Run.objects.get())
+    pipeline.advance(run)
+    assert work_off() == []
 
 
 def test_a_corpus_too_small_to_train_on_says_so(tmp_path, researcher):

@@ -105,6 +105,12 @@ def test_a_killed_training_resumes_to_the_very_same_model(tmp_path, monkeypatch)
     assert learn(replace(settings, seed=1))[1] != curve
 
 
+def test_a_damaged_checkpoint_is_passed_over(tmp_path):
+    (tmp_path / "c").write_bytes(b"\0" * 50)
+    settings = replace(SETTINGS, epochs=1)
+    assert learn(settings, checkpoint=tmp_path / "c")[1] == learn(settings)[1]
+
+
 def test_too_little_memory_is_said_plainly():
     with pytest.raises(GenerationError, match="too little memory"), enough_memory():
         torch.empty(2**60, dtype=torch.uint8)

@@ -86,6 +86,8 @@ def test_candidates_are_the_forms_of_synonyms_and_hypernyms():
         ("take", "eaten", "taken"),
         ("taken", "absorbed", "taken"),
         ("zorp", "ran", "zorp"),
+        ("saw", "understands", "sees"),
+        ("discover", "found", "discovered"),
     ],
 )
 def test_a_fit_word_is_inflected_like_its_verb(word, model, expected):

@@ -1,11 +1,9 @@
 """Who gets which item, and which answers count."""
 
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
-from threading import Barrier
 
 import pytest
-from django.db import connection, transaction
+from django.db import transaction
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
@@ -13,26 +11,13 @@ from metaeval.errors import InputError
 from metaeval.studies.editing import update_study
 from metaeval.studies.progress import study_progress
 from tests.raters import Visitor, add_outputs, exported, let_leases_run_out, make_study, outputs_csv
+from tests.threads import at_once
 
 pytestmark = pytest.mark.django_db
 
 
 def raters_by_item(study):
     return Counter(item for item, _ in {(row["item"], row["rater"]) for row in exported(study)})
-
-
-def at_once(work, arguments):
-    barrier = Barrier(len(arguments))
-
-    def run(argument):
-        barrier.wait()
-        try:
-            return work(argument)
-        finally:
-            connection.close()
-
-    with ThreadPoolExecutor(len(arguments)) as pool:
-        return list(pool.map(run, arguments))
 
 
 def test_an_abandoned_place_returns_after_its_lease():

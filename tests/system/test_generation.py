@@ -26,7 +26,7 @@ def test_the_commands_need_no_server_or_worker(install, corpus):
     assert "Adjustable Joint" in first.stdout
     assert "cannot serve: zorped" in first.stderr
     assert "0 of 10" in install.run("study", "list").stdout
-    again = install.run(*command)
+    again = install.run(*command, "--study", "s")
     assert (again.stdout, "%" in again.stderr) == (first.stdout, False)
 
     rows = list(csv.DictReader(io.StringIO(install.run("generate", pairs, "--run", "r").stdout)))

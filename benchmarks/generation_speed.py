@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from unittest.mock import patch
 
@@ -40,20 +40,27 @@ def timed(work: Callable[[], object]) -> tuple[float, object]:
     return time.perf_counter() - start, outcome
 
 
-def plain_pairs(sentences: list[list[str]], vectors: Vectors) -> set[tuple[int, int]]:
-    table, index, found = load_verb_table(), vectors.index, set()
+def plain_pairs(sentences: list[list[str]], vectors: Vectors, memoise: bool) -> list[tuple]:
+    """Algorithm 1 as written, a sentence at a time; or with each verb's candidates remembered."""
+    table, index, found = load_verb_table(), vectors.index, []
     inputs, outputs = unit_rows(vectors.inputs), unit_rows(vectors.outputs)
-    candidates = cache(lambda verb: sorted(index[w] for w in table.candidates(verb) if w in index))
-    own_forms = cache(table.own_forms)
+
+    def candidates(verb: str) -> list[int]:
+        forms = {verb}.union(*map(table.forms, table.candidate_lemmas(verb)))
+        return sorted(index[form] for form in forms if form in index)
+
+    remember = cache if memoise else lambda function: function
+    candidates, own_forms, inflect = map(
+        remember, (candidates, table.own_forms, table.inflect_like)
+    )
     for row, tokens in enumerate(sentences):
         for at, verb in ((at, bare(token)) for at, token in enumerate(tokens) if is_verb(token)):
             context = [index[word] for word in set(map(bare, tokens)) - {verb} if word in index]
             if verb in index and context:
-                scores = outputs[candidates(verb)] @ vectors.inputs[context].mean(axis=0)
-                fit = candidates(verb)[scores.argmax()]
-                is_far = inputs[fit] @ inputs[index[verb]] <= 0.6
-                if is_far and vectors.words[fit] not in own_forms(verb):
-                    found.add((row, at))
+                ids, own = candidates(verb), own_forms(verb)
+                fit = ids[(outputs[ids] @ vectors.inputs[context].mean(axis=0)).argmax()]
+                if inputs[fit] @ inputs[index[verb]] <= 0.6 and vectors.words[fit] not in own:
+                    found.append((row, at, verb, inflect(vectors.words[fit], verb)))
     return found
 
 
@@ -137,11 +144,13 @@ def main() -> None:
     tagged = [line.split() for line in (folders["tagged"] / "tagged.txt").read_text().splitlines()]
     vectors, table = Vectors.load(folders["vectors"] / "vectors.npz"), load_verb_table()
 
-    plain, expected = timed(lambda: plain_pairs(tagged, vectors))
     ours, found = timed(lambda: list(find_metaphors(tagged, vectors, table)))
-    differing = len(expected ^ {metaphor[:2] for metaphor in found})
-    speeds = (len(tagged) / plain, len(tagged) / ours, plain / ours)
-    rows = [["Pair extraction, sentences/s", *speeds, f"{differing} of {len(found):,} differ"]]
+    rows = []
+    for name, memoise in (("as written", False), ("memoised", True)):
+        plain, expected = timed(partial(plain_pairs, tagged, vectors, memoise))
+        speeds = (len(tagged) / plain, len(tagged) / ours, plain / ours)
+        check = f"{len(set(expected) ^ set(found))} of {len(found):,} metaphors differ"
+        rows.append([f"Pairs, beside Algorithm 1 {name}, sentences/s", *speeds, check])
 
     # The sample alone has fewer than 120,000 words, so the rest come from the whole corpus.
     sampled = Vocabulary.of(tagged, SETTINGS.vocabulary)

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain, islice, repeat
+from functools import cache
+from itertools import chain, compress, count, islice, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from generation.text import bare, is_verb
 from generation.vectors import Vectors, unit_rows
 from generation.wordnet import VerbTable
 
-CHUNK = 50_000
+CHUNK = 250_000
 EXAMPLES = 3
 
 
@@ -59,50 +60,48 @@ class _Finder:
     def __init__(self, vectors: Vectors, table: VerbTable, epsilon: float) -> None:
         self.vectors, self.table, self.epsilon = vectors, table, epsilon
         self.unit_in, self.unit_out = unit_rows(vectors.inputs), unit_rows(vectors.outputs)
-        self.candidates: dict[str, tuple[list[int], set[str]]] = {}
-        self.fits: dict[tuple[str, int], str] = {}
+        self.form_ids = cache(self._form_ids)
 
-    def search(self, sentences: list[list[str]], first: int) -> list[Metaphor]:
-        index, tokens = self.vectors.index, list(chain.from_iterable(sentences))
-        distinct = set(tokens)
-        word_ids = {token: index.get(bare(token), -1) for token in distinct}
-        ids = np.fromiter(map(word_ids.__getitem__, tokens), np.int64, len(tokens))
-        verb_ids = {token: word_ids[token] for token in distinct if is_verb(token)}
-        verbs = np.fromiter(map(verb_ids.get, tokens, repeat(-1)), np.int64, len(tokens))
+    def search(self, sentences: list[list[str]], first: int) -> Iterable[Metaphor]:
+        ids, marked = self._encode(sentences)
         lengths = np.fromiter(map(len, sentences), np.int64, len(sentences))
-        sentence_of = np.repeat(np.arange(len(sentences)), lengths)
-        starts, known = np.cumsum(lengths) - lengths, ids >= 0
+        sentence_of, known = np.repeat(np.arange(len(sentences)), lengths), ids >= 0
         cells = (np.ones(known.sum(), bool), (sentence_of[known], ids[known]))
-        holds = csr_array(cells, shape=(len(sentences), len(index)))  # a set: repeats count once
+        holds = csr_array(cells, shape=(len(sentences), len(self.vectors.words)))  # each word once
         sums = holds.astype(np.float32) @ self.vectors.inputs
 
-        uses = defaultdict(list)
-        judged = np.flatnonzero((verbs >= 0) & (np.diff(holds.indptr) > 1)[sentence_of])
-        for at, verb_id in zip(judged.tolist(), verbs[judged].tolist(), strict=True):
-            uses[verb_id].append(at)
-        found = []
-        for verb_id, places in uses.items():
-            rows, verb = sentence_of[places], self.vectors.words[verb_id]
+        places = np.flatnonzero(marked & known & (np.diff(holds.indptr) > 1)[sentence_of])
+        verbs, rows = ids[places], sentence_of[places]
+        fits, order = np.empty(len(places), object), np.argsort(verbs)
+        for uses in filter(len, np.split(order, np.flatnonzero(np.diff(verbs[order])) + 1)):
+            verb = int(verbs[uses[0]])
             # The mean's divisor and the context's norm change no ranking, so the sum serves.
-            fits = self._fits(verb, sums[rows] - self.vectors.inputs[verb_id])
-            where = zip(
-                (rows + first).tolist(), (places - starts[rows]).tolist(), fits, strict=True
-            )
-            found += [Metaphor(row, at, verb, fit) for row, at, fit in where if fit]
-        return sorted(found)
+            fits[uses] = self._fits(verb, sums[rows[uses]] - self.vectors.inputs[verb])
+        found = np.flatnonzero(fits)
+        positions = places[found] - (np.cumsum(lengths) - lengths)[rows[found]]
+        words = map(self.vectors.words.__getitem__, verbs[found].tolist())
+        return map(Metaphor, (rows[found] + first).tolist(), positions.tolist(), words, fits[found])
 
-    def _fits(self, verb: str, contexts: np.ndarray) -> list[str]:
+    def _encode(self, sentences: list[list[str]]) -> tuple[np.ndarray, np.ndarray]:
+        """For each token its word's row in the vectors, or -1; and whether it is marked `.v`."""
+        codes: dict[str, int] = defaultdict(count().__next__)
+        coded = np.fromiter(map(codes.__getitem__, chain.from_iterable(sentences)), np.int64)
+        ids = np.array([self.vectors.index.get(bare(token), -1) for token in codes], np.int64)
+        return ids[coded], np.array([is_verb(token) for token in codes], bool)[coded]
+
+    def _fits(self, verb_id: int, contexts: np.ndarray) -> list[str]:
         """For each context the fit word, or nothing where the use is literal."""
+        verb, words = self.vectors.words[verb_id], self.vectors.words
+        lemmas = self.table.candidate_lemmas(verb)
+        candidates = np.array(sorted({verb_id}.union(*map(self.form_ids, lemmas))))
+        best = candidates[(contexts @ self.unit_out[candidates].T).argmax(axis=1)].tolist()
+        winners, own = list(set(best)), self.table.own_forms(verb)
+        is_far = self.unit_in[winners] @ self.unit_in[verb_id] <= self.epsilon
+        far = (at for at in compress(winners, is_far.tolist()) if words[at] not in own)
+        inflected = ((at, self.table.inflect_like(words[at], verb)) for at in far)
+        fits = {at: fit for at, fit in inflected if fit not in own}
+        return list(map(fits.get, best, repeat("")))
+
+    def _form_ids(self, lemma: str) -> list[int]:
         index = self.vectors.index
-        if verb not in self.candidates:
-            known = sorted(index[word] for word in self.table.candidates(verb) if word in index)
-            self.candidates[verb] = known, self.table.own_forms(verb)
-        candidates, own = self.candidates[verb]
-        best = (contexts @ self.unit_out[candidates].T).argmax(axis=1).tolist()
-        for at in set(best):
-            if (verb, at) not in self.fits:
-                word = self.vectors.words[candidates[at]]
-                is_far = self.unit_in[candidates[at]] @ self.unit_in[index[verb]] <= self.epsilon
-                fit = self.table.inflect_like(word, verb) if is_far and word not in own else ""
-                self.fits[verb, at] = "" if fit in own else fit
-        return [self.fits[verb, at] for at in best]
+        return [index[form] for form in self.table.forms(lemma) if form in index]

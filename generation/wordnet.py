@@ -19,6 +19,7 @@ class VerbTable:
     def __init__(self, table: dict[str, Any]) -> None:
         self._synsets: list[Sense] = table["synsets"]
         self._verbs: dict[str, Any] = table["verbs"]
+        self._related = cache(self._find_related)
         self._lemmas = defaultdict(list)
         for lemma in sorted(self._verbs, key=lambda verb: -len(self._verbs[verb]["senses"])):
             for form in self.forms(lemma):
@@ -40,22 +41,25 @@ class VerbTable:
             self._synsets[at] for lemma in self.lemmas(form) for at in self._verbs[lemma]["senses"]
         ]
 
-    def candidates(self, form: str) -> set[str]:
-        """Algorithm 1's candidates: every form of the verb, its synonyms and its hypernyms."""
-        return self.own_forms(form).union(*map(self.forms, self._related(form)))
+    def candidate_lemmas(self, form: str) -> set[str]:
+        """The verb, its synonyms and its hypernyms. Their forms are Algorithm 1's candidates."""
+        return set().union(*map(self._related, self.lemmas(form)))
 
     def inflect_like(self, word: str, model: str) -> str:
         """`learn` like `absorbed` is `learned`. Unchanged if it fits already, or is not known."""
         if not self.lemmas(word) or not self.lemmas(model):
             return word
-        related, lemmas = self._related(model), self.lemmas(word)
-        forms = self._verbs[next((w for w in lemmas if w in related), lemmas[0])]["forms"]
+        lemmas = self.lemmas(word)
+        if len(lemmas) > 1:  # `saw` beside `understands` is a form of `see`
+            lemmas = [lemma for lemma in lemmas if lemma in self.candidate_lemmas(model)] or lemmas
+        forms = self._verbs[lemmas[0]]["forms"]
         of_model = self._verbs[self.lemmas(model)[0]]["forms"]
         fitting = [form for tag in of_model if model in of_model[tag] for form in forms[tag]]
         return word if word in fitting or not fitting else fitting[0]
 
-    def _related(self, form: str) -> set[str]:
-        return {w for sense in self.senses(form) for w in sense["synonyms"] + sense["hypernyms"]}
+    def _find_related(self, lemma: str) -> set[str]:
+        senses = (self._synsets[at] for at in self._verbs[lemma]["senses"])
+        return {word for sense in senses for word in sense["synonyms"] + sense["hypernyms"]}
 
 
 @cache

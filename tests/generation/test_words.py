@@ -24,6 +24,10 @@ from generation.wordnet import load_verb_table
 TABLE = load_verb_table()
 
 
+def candidates_of(verb):
+    return {verb}.union(*map(TABLE.forms, TABLE.candidate_lemmas(verb)))
+
+
 def test_a_sentence_takes_the_papers_form_and_reads_normally_again():
     tokens = text.tokenise("In 1990s the U.S. didn’t pay Ann's well-known $3,000.50 (or “more”).")
     normal = text.normalise(tokens)
@@ -73,7 +77,7 @@ def test_the_sample_is_seeded_and_favours_wanted_verbs_in_sentences_of_any_lengt
 
 
 def test_candidates_are_the_forms_of_synonyms_and_hypernyms():
-    assert {"devours", "enjoyed", "ate", "eaten", "guttled"} <= TABLE.candidates("devoured")
+    assert {"devours", "enjoyed", "ate", "eaten", "guttled"} <= candidates_of("devoured")
     assert TABLE.lemmas("found") == ["find", "found"]
 
 
@@ -107,7 +111,7 @@ def algorithm_1(tokens, position, vectors, epsilon):
     context = [inputs[word] for word in set(map(text.bare, tokens)) - {verb} if word in inputs]
     if verb not in inputs or not context:
         return None
-    candidates = TABLE.candidates(verb) & inputs.keys()
+    candidates = candidates_of(verb) & inputs.keys()
     fit = max(candidates, key=lambda word: cosine(outputs[word], np.mean(context, axis=0)))
     if fit not in TABLE.own_forms(verb) and cosine(inputs[fit], inputs[verb]) <= epsilon:
         return TABLE.inflect_like(fit, verb)

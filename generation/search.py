@@ -65,13 +65,12 @@ def joint_beam_search(
     weights: list[tuple[float, ...]],
     beam: int,
     longest: int,
-    length_power: float,
 ) -> list[list[int]]:
     """For each search, one continuation of all its prefixes, without the end token.
 
     A token scores the weighted sum of its log probabilities after each prefix. With one prefix and
     a weight of 1 this is ordinary beam search. Each finished hypothesis narrows the beam by one,
-    and the best score / length ** `length_power` wins. An unfinished one wins only if none ended.
+    and the best score wins, whatever its length. An unfinished one wins only if none has ended.
     """
     device, inputs = model.device, len(prefixes[0])
     state = model.begin([prefix for search in prefixes for prefix in search])
@@ -80,6 +79,7 @@ def joint_beam_search(
     room = torch.full_like(searches, beam)
     scores = torch.zeros(len(prefixes), 1, device=device)
     written = torch.zeros(len(prefixes), 1, 0, dtype=torch.long, device=device)
+    to_beat = torch.full((len(prefixes),), -math.inf, device=device)
     finished: dict[int, tuple[float, list[int]]] = {}
 
     for length in range(1, longest + 1):
@@ -91,11 +91,12 @@ def joint_beam_search(
         ended = kept & (tokens == model.end)
         ends = (searches[:, None].expand_as(ended)[ended], scores[ended], written[ended])
         for search, score, sequence in zip(*(part.tolist() for part in ends), strict=True):
-            merit = score / length**length_power
-            if search not in finished or merit > finished[search][0]:
-                finished[search] = merit, sequence[:-1]
+            if search not in finished or score > finished[search][0]:
+                finished[search] = score, sequence[:-1]
+        to_beat = torch.maximum(to_beat, scores.masked_fill(~ended, -math.inf).amax(dim=1))
         scores = scores.masked_fill(~kept | ended, -math.inf)
-        going = scores.isfinite().any(dim=1)
+        going = scores.amax(dim=1) > to_beat  # scores only fall, so the others cannot win
+        to_beat = to_beat[going]
         searches, room = searches[going], (room - ended.sum(dim=1))[going]
         scores, written, factors = scores[going], written[going], factors[going]
         if not len(searches) or length == longest:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 class Sampling:
     sentences: int
     longest: int = 50  # in tokens; sentences with a wanted verb may always have 50
-    per_wanted_verb: int = 120
+    per_wanted_verb: int = 300
     seed: int = 0
 
 
@@ -36,7 +36,6 @@ class Training:
 class Decoding:
     beam: int = 5  # for each input, so 5 + 5 in the joint search
     longest_side: int = 24  # tokens before the verb, and after it
-    length_power: float = 0.5  # finished hypotheses are ranked by score / length ** this
     # Never written, like <unk>: `#` shows raters that a machine wrote a sentence, and a small model
     # leaves quotes and brackets unclosed.
     banned: tuple[str, ...] = ("#", '"', "(", ")", "[", "]")

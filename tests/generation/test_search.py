@@ -42,7 +42,7 @@ class Oracle(LanguageModel):
         return torch.stack([self.after(history) for history in state])
 
 
-def one_at_a_time(after, prefixes, weights, beam, longest, power, banned=(UNKNOWN,)):
+def one_at_a_time(after, prefixes, weights, beam, longest, banned=(UNKNOWN,)):
     """Algorithm 2 as the paper writes it, for one pair."""
     alive, finished = [(0, [])], []
     for _ in range(longest):
@@ -56,31 +56,23 @@ def one_at_a_time(after, prefixes, weights, beam, longest, power, banned=(UNKNOW
             if token not in banned
         ]
         best = sorted(extensions, reverse=True)[: beam - len(finished)]
-        finished += [
-            (s / len(written) ** power, written[:-1]) for s, written in best if written[-1] == END
-        ]
+        finished += [(s, written[:-1]) for s, written in best if written[-1] == END]
         alive = [(score, written) for score, written in best if written[-1] != END]
     return max(finished or alive)[1]
 
 
-@given(
-    seeds,
-    st.lists(factors, min_size=1, max_size=4),
-    st.integers(1, 6),
-    st.sampled_from([0, 0.5, 1]),
-)
-def test_many_pairs_at_once_give_what_each_gives_alone(seed, weights, beam, power):
+@given(seeds, st.lists(factors, min_size=1, max_size=4), st.integers(1, 6))
+def test_many_pairs_at_once_give_what_each_gives_alone(seed, weights, beam):
     model = Oracle(7, seed)
     prefixes = [[[2] * n + [3], [2] * n + [4]] for n in range(len(weights))]
     expected = [
-        one_at_a_time(model.after, *each, beam, 5, power)
-        for each in zip(prefixes, weights, strict=True)
+        one_at_a_time(model.after, *each, beam, 5) for each in zip(prefixes, weights, strict=True)
     ]
-    assert joint_beam_search(model, prefixes, weights, beam, 5, power) == expected
+    assert joint_beam_search(model, prefixes, weights, beam, 5) == expected
 
 
-@given(seeds, factors, st.sampled_from([0, 0.5, 1]))
-def test_a_beam_wide_enough_finds_the_best_of_all_sequences(seed, weights, power):
+@given(seeds, factors)
+def test_a_beam_wide_enough_finds_the_best_of_all_sequences(seed, weights):
     model, prefixes = Oracle(5, seed), [[2], [3]]
 
     def merit(words):
@@ -90,10 +82,10 @@ def test_a_beam_wide_enough_finds_the_best_of_all_sequences(seed, weights, power
             for at, token in steps
             for weight, prefix in zip(weights, prefixes, strict=True)
         )
-        return score / (len(words) + 1) ** power
+        return score
 
     every = [list(words) for n in range(4) for words in itertools.product([2, 3, 4], repeat=n)]
-    assert joint_beam_search(model, [prefixes], [weights], 200, 4, power) == [max(every, key=merit)]
+    assert joint_beam_search(model, [prefixes], [weights], 200, 4) == [max(every, key=merit)]
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -112,12 +104,9 @@ def test_the_lstms_shortcut_past_rare_words_changes_nothing(seed, monkeypatch):
     prefixes = [[[END, *range(5, 5 + n), verb] for verb in (20, 45)] for n in range(4)]
     weights = [(0.7, 0.5), (1, 0), (0, 1), (0.2, 0.9)]
     expected = [
-        one_at_a_time(after, *each, 5, 6, 0.5, banned)
-        for each in zip(prefixes, weights, strict=True)
+        one_at_a_time(after, *each, 5, 6, banned) for each in zip(prefixes, weights, strict=True)
     ]
-    assert (
-        joint_beam_search(Lstm(net, "rightward", banned), prefixes, weights, 5, 6, 0.5) == expected
-    )
+    assert joint_beam_search(Lstm(net, "rightward", banned), prefixes, weights, 5, 6) == expected
 
 
 def test_the_factors_follow_equations_3_and_4():

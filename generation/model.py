@@ -16,6 +16,11 @@ from generation.vocabulary import Vocabulary
 
 FORMAT = 1
 
+# On a processor torch keeps a compiled kernel for each of its last 1,024 shapes. Batches keep
+# changing shape, so that cost a training several gigabytes and saved no time.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "16")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "16")
+
 
 def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")

@@ -4,8 +4,6 @@ from dataclasses import asdict
 from typing import Any
 
 from metaeval import __version__
-from metaeval.reports.collection import collect_ratings
-from metaeval.stats.verdict import judge
 from metaeval.studies.models import Study
 
 Report = dict[str, Any]
@@ -13,6 +11,10 @@ Report = dict[str, Any]
 
 def build_report(study: Study) -> Report:
     """With no answers yet, its `criteria` are empty."""
+    # These load NumPy and SciPy, which the web process does without.
+    from metaeval.reports.collection import collect_ratings
+    from metaeval.stats.verdict import judge
+
     ratings = collect_ratings(study)
     criteria = {}
     for position, scale in enumerate(study.scales if ratings.answers else []):

@@ -50,7 +50,7 @@ def test_the_report_agrees_with_other_libraries_on_the_exported_ratings():
             assert pair["p_paired_t"] == pytest.approx(stats.ttest_1samp(gaps, 0).pvalue)
 
 
-def test_the_page_and_the_text_give_the_same_verdict(researcher):
+def test_the_page_and_the_text_give_the_same_verdict(job_db, researcher):
     study = make_study(outputs_csv(8))
     Visitor(study, "ann").begin().finish(score_of_kind)
     page = researcher.get(f"/studies/{study.pk}/verdict/").text
@@ -64,7 +64,7 @@ def test_the_page_and_the_text_give_the_same_verdict(researcher):
 
 
 @pytest.mark.parametrize("systems, expected", [("a", "only system"), ("ab", "too few ratings")])
-def test_a_single_answer_gives_a_report_with_no_claims(researcher, systems, expected):
+def test_a_single_answer_gives_a_report_with_no_claims(job_db, researcher, systems, expected):
     study = make_study(outputs_csv(1, systems))
     Visitor(study, "ann").begin().answer()
     assert expected in researcher.get(f"/studies/{study.pk}/verdict/").text

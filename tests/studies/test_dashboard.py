@@ -153,7 +153,7 @@ def test_empty_pages_say_what_to_do(researcher):
 
 
 @pytest.mark.parametrize("tab", TABS)
-def test_users_text_stays_text(researcher, tab):
+def test_users_text_stays_text(job_db, researcher, tab):
     hostile = "<script>x</script>"
     table = f"item,system,text,prompt,verb,{hostile}\n" + f"{hostile}," * 5 + f"\n{hostile},b,t .\n"
     study = make_study(table, name=hostile, criteria=[{"name": hostile, "question": hostile}])
@@ -164,12 +164,13 @@ def test_users_text_stays_text(researcher, tab):
 
 
 @pytest.mark.parametrize("tab", TABS)
-def test_queries_do_not_grow_with_the_study(researcher, tab):
+def test_queries_do_not_grow_with_the_study(job_db, researcher, tab):
     counts = []
     for size in (1, 5):
         study = make_study(outputs_csv(size), name=str(size))
         for number in range(size):
             Visitor(study, f"r{number}").begin().finish()
+        researcher.get(f"/studies/{study.pk}/{tab}")  # the first verdict runs a job
         with CaptureQueriesContext(connection) as queries:
             researcher.get(f"/studies/{study.pk}/{tab}")
         counts.append(len(queries))

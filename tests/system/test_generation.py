@@ -47,4 +47,4 @@ def test_workers_on_two_queues_finish_a_run_though_a_training_is_killed(install,
     assert len(api.get(run).json()["measures"]) == 6
     assert sorted(job["attempt"] for job in api.get("jobs/").json()["results"])[-2:] == [1, 2]
     libraries = " ".join(mapping.path for mapping in psutil.Process(server.pid).memory_maps())
-    assert not [name for name in ("/torch/", "/gensim/", "/spacy/") if name in libraries]
+    assert not [name for name in ("/numpy/", "/torch/", "/gensim/", "/spacy/") if name in libraries]

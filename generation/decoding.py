@@ -103,7 +103,7 @@ def _write(
 
     def search(direction: str, prefixes: list[list[list[int]]], longest: int) -> list[list[int]]:
         lstm, beam = Lstm(network, direction, banned), settings.beam
-        return joint_beam_search(lstm, prefixes, weights, beam, longest)
+        return joint_beam_search(lstm, prefixes, weights, beam, longest, settings.repeats)
 
     if not network.shape.constrained:
         cues = [[[verb, END] for verb in inputs] for inputs in verbs]

@@ -60,7 +60,7 @@ class _Finder:
     def __init__(self, vectors: Vectors, table: VerbTable, epsilon: float) -> None:
         self.vectors, self.table, self.epsilon = vectors, table, epsilon
         self.unit_in, self.unit_out = unit_rows(vectors.inputs), unit_rows(vectors.outputs)
-        self.form_ids = cache(self._form_ids)
+        self.form_ids, self.candidates = cache(self._form_ids), cache(self._candidates)
 
     def search(self, sentences: list[list[str]], first: int) -> Iterable[Metaphor]:
         ids, marked = self._encode(sentences)
@@ -80,7 +80,8 @@ class _Finder:
         found = np.flatnonzero(fits)
         positions = places[found] - (np.cumsum(lengths) - lengths)[rows[found]]
         words = map(self.vectors.words.__getitem__, verbs[found].tolist())
-        return map(Metaphor, (rows[found] + first).tolist(), positions.tolist(), words, fits[found])
+        fields = ((rows[found] + first).tolist(), positions.tolist(), words, fits[found])
+        return map(Metaphor._make, zip(*fields, strict=True))
 
     def _encode(self, sentences: list[list[str]]) -> tuple[np.ndarray, np.ndarray]:
         """For each token its word's row in the vectors, or -1; and whether it is marked `.v`."""
@@ -92,15 +93,22 @@ class _Finder:
     def _fits(self, verb_id: int, contexts: np.ndarray) -> list[str]:
         """For each context the fit word, or nothing where the use is literal."""
         verb, words = self.vectors.words[verb_id], self.vectors.words
-        lemmas = self.table.candidate_lemmas(verb)
-        candidates = np.array(sorted({verb_id}.union(*map(self.form_ids, lemmas))))
+        if not (lemmas := self.table.lemmas(verb)):
+            return [""] * len(contexts)
+        candidates, own = self.candidates(tuple(lemmas))
         best = candidates[(contexts @ self.unit_out[candidates].T).argmax(axis=1)].tolist()
-        winners, own = list(set(best)), self.table.own_forms(verb)
+        winners = list(set(best))
         is_far = self.unit_in[winners] @ self.unit_in[verb_id] <= self.epsilon
         far = (at for at in compress(winners, is_far.tolist()) if words[at] not in own)
         inflected = ((at, self.table.inflect_like(words[at], verb)) for at in far)
         fits = {at: fit for at, fit in inflected if fit not in own}
         return list(map(fits.get, best, repeat("")))
+
+    def _candidates(self, lemmas: tuple[str, ...]) -> tuple[np.ndarray, set[str]]:
+        """Their rows in the vectors, and the verb's own forms. Its inflections share both."""
+        related = set().union(*map(self.table.related, lemmas))
+        own = set().union(*map(self.table.forms, lemmas))
+        return np.array(sorted(set().union(*map(self.form_ids, related)))), own
 
     def _form_ids(self, lemma: str) -> list[int]:
         index = self.vectors.index

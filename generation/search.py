@@ -9,6 +9,8 @@ from torch import Tensor
 
 State = TypeVar("State")
 
+PADDING, SEED = -1, -2  # in a history; the seed is the last token of a prefix, which differs
+
 
 class LanguageModel(ABC, Generic[State]):
     """What the search needs of a model. A state holds many sequences, as rows."""
@@ -65,12 +67,14 @@ def joint_beam_search(
     weights: list[tuple[float, ...]],
     beam: int,
     longest: int,
+    repeats: bool = True,
 ) -> list[list[int]]:
     """For each search, one continuation of all its prefixes, without the end token.
 
     A token scores the weighted sum of its log probabilities after each prefix. With one prefix and
     a weight of 1 this is ordinary beam search. Each finished hypothesis narrows the beam by one,
     and the best score wins, whatever its length. An unfinished one wins only if none has ended.
+    Without `repeats`, no two adjacent tokens come twice, the shared part of the prefixes included.
     """
     device, inputs = model.device, len(prefixes[0])
     state = model.begin([prefix for search in prefixes for prefix in search])
@@ -80,11 +84,18 @@ def joint_beam_search(
     scores = torch.zeros(len(prefixes), 1, device=device)
     written = torch.zeros(len(prefixes), 1, 0, dtype=torch.long, device=device)
     to_beat = torch.full((len(prefixes),), -math.inf, device=device)
+    size = max(len(search[0]) for search in prefixes)
+    padded = [[PADDING] * (size - len(p)) + p[:-1] + [SEED] for p, *_ in prefixes]
+    contexts = torch.tensor(padded, device=device)
     finished: dict[int, tuple[float, list[int]]] = {}
 
     for length in range(1, longest + 1):
         width = scores.shape[1]
-        scores, parents, tokens = model.best_next(state, scores, factors, beam)
+        if repeats:
+            scores, parents, tokens = model.best_next(state, scores, factors, beam)
+        else:
+            history = torch.cat([contexts[searches, None].expand(-1, width, -1), written], dim=2)
+            scores, parents, tokens = _best_unrepeated(model, state, scores, factors, beam, history)
         at = torch.arange(len(searches), device=device)[:, None]
         written = torch.cat([written[at, parents], tokens[..., None]], dim=2)
         kept = (torch.arange(scores.shape[1], device=device) < room[:, None]) & scores.isfinite()
@@ -109,3 +120,17 @@ def joint_beam_search(
     for search, alive, sequences in zip(searches.tolist(), scores, written, strict=True):
         finished.setdefault(search, (0, sequences[alive.argmax()].tolist()))
     return [finished[search][1] for search in range(len(prefixes))]
+
+
+def _best_unrepeated(
+    model: LanguageModel, state: object, scores: Tensor, weights: Tensor, beam: int, history: Tensor
+) -> tuple[Tensor, Tensor, Tensor]:
+    """Asks for as many more extensions as could be repeats, so that leaving those out is exact."""
+    was_followed = (history[..., :-1] == history[..., -1:]) & scores.isfinite()[..., None]
+    followers = history[..., 1:].masked_fill(~was_followed, PADDING)
+    count = beam + int(was_followed.sum(dim=(1, 2)).max())
+    best, parents, tokens = model.best_next(state, scores, weights, count)
+    searches = torch.arange(len(best), device=best.device)[:, None]
+    is_repeat = (followers[searches, parents] == tokens[..., None]).any(dim=2)
+    best, at = best.masked_fill(is_repeat, -math.inf).topk(min(beam, best.shape[1]))
+    return best, parents.gather(1, at), tokens.gather(1, at)

@@ -36,6 +36,7 @@ class Training:
 class Decoding:
     beam: int = 5  # for each input, so 5 + 5 in the joint search
     longest_side: int = 24  # tokens before the verb, and after it
+    repeats: bool = False  # of two adjacent words, which small models fall into
     # Never written, like <unk>: `#` shows raters that a machine wrote a sentence, and a small model
     # leaves quotes and brackets unclosed.
     banned: tuple[str, ...] = ("#", '"', "(", ")", "[", "]")

@@ -19,7 +19,7 @@ class VerbTable:
     def __init__(self, table: dict[str, Any]) -> None:
         self._synsets: list[Sense] = table["synsets"]
         self._verbs: dict[str, Any] = table["verbs"]
-        self._related = cache(self._find_related)
+        self.related = cache(self._find_related)
         self._lemmas = defaultdict(list)
         for lemma in sorted(self._verbs, key=lambda verb: -len(self._verbs[verb]["senses"])):
             for form in self.forms(lemma):
@@ -43,7 +43,7 @@ class VerbTable:
 
     def candidate_lemmas(self, form: str) -> set[str]:
         """The verb, its synonyms and its hypernyms. Their forms are Algorithm 1's candidates."""
-        return set().union(*map(self._related, self.lemmas(form)))
+        return set().union(*map(self.related, self.lemmas(form)))
 
     def inflect_like(self, word: str, model: str) -> str:
         """`learn` like `absorbed` is `learned`. Unchanged if it fits already, or is not known."""

@@ -42,7 +42,7 @@ class Oracle(LanguageModel):
         return torch.stack([self.after(history) for history in state])
 
 
-def one_at_a_time(after, prefixes, weights, beam, longest, banned=(UNKNOWN,)):
+def one_at_a_time(after, prefixes, weights, beam, longest, banned=(UNKNOWN,), repeats=True):
     """Algorithm 2 as the paper writes it, for one pair."""
     alive, finished = [(0, [])], []
     for _ in range(longest):
@@ -53,7 +53,9 @@ def one_at_a_time(after, prefixes, weights, beam, longest, banned=(UNKNOWN,)):
                 sum(w * after(p + written) for w, p in zip(weights, prefixes, strict=True))
             ]
             for token, gain in enumerate(joint.tolist())
+            for so_far in [[*prefixes[0][:-1], "seed", *written]]
             if token not in banned
+            and (repeats or (so_far[-1], token) not in itertools.pairwise(so_far))
         ]
         best = sorted(extensions, reverse=True)[: beam - len(finished)]
         finished += [(s, written[:-1]) for s, written in best if written[-1] == END]
@@ -61,14 +63,17 @@ def one_at_a_time(after, prefixes, weights, beam, longest, banned=(UNKNOWN,)):
     return max(finished or alive)[1]
 
 
-@given(seeds, st.lists(factors, min_size=1, max_size=4), st.integers(1, 6))
-def test_many_pairs_at_once_give_what_each_gives_alone(seed, weights, beam):
+@given(seeds, st.lists(factors, min_size=1, max_size=4), st.integers(1, 6), st.booleans())
+def test_many_pairs_at_once_give_what_each_gives_alone(seed, weights, beam, repeats):
     model = Oracle(7, seed)
-    prefixes = [[[2] * n + [3], [2] * n + [4]] for n in range(len(weights))]
-    expected = [
-        one_at_a_time(model.after, *each, beam, 5) for each in zip(prefixes, weights, strict=True)
+    prefixes = [
+        [[*[2, 5, 6, 2][: n + 1], seed_word] for seed_word in (3, 4)] for n in range(len(weights))
     ]
-    assert joint_beam_search(model, prefixes, weights, beam, 5) == expected
+    expected = [
+        one_at_a_time(model.after, *each, beam, 5, repeats=repeats)
+        for each in zip(prefixes, weights, strict=True)
+    ]
+    assert joint_beam_search(model, prefixes, weights, beam, 5, repeats) == expected
 
 
 @given(seeds, factors)
@@ -104,9 +109,13 @@ def test_the_lstms_shortcut_past_rare_words_changes_nothing(seed, monkeypatch):
     prefixes = [[[END, *range(5, 5 + n), verb] for verb in (20, 45)] for n in range(4)]
     weights = [(0.7, 0.5), (1, 0), (0, 1), (0.2, 0.9)]
     expected = [
-        one_at_a_time(after, *each, 5, 6, banned) for each in zip(prefixes, weights, strict=True)
+        one_at_a_time(after, *each, 5, 6, banned, seed % 2)
+        for each in zip(prefixes, weights, strict=True)
     ]
-    assert joint_beam_search(Lstm(net, "rightward", banned), prefixes, weights, 5, 6) == expected
+    assert (
+        joint_beam_search(Lstm(net, "rightward", banned), prefixes, weights, 5, 6, seed % 2)
+        == expected
+    )
 
 
 def test_the_factors_follow_equations_3_and_4():

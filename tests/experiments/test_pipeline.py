@@ -199,3 +199,13 @@ def test_a_corpus_too_small_to_train_on_says_so(tmp_path, researcher):
     work_off()
     assert "has only 0 sentences" in researcher.get(f"/runs/{run.pk}/").text
     assert pipeline.state_of(run) == "failed"
+
+
+def test_the_quick_look_imports_gensims_excerpt_and_leads_to_its_run(researcher):
+    job_page = researcher.post("/runs/quick-look/").url
+    job = Job.objects.get()
+    execute(job.pk, lifecycle.claim(job.pk).attempt)
+    run = Run.objects.get()
+    assert (run.size, run.corpus.sentence_count > 10_000) == ("demo", True)
+    onward = researcher.get(job_page, headers={"HX-Request": "true"})["HX-Redirect"]
+    assert researcher.get(onward).url == f"/runs/{run.pk}/"

@@ -1,6 +1,5 @@
 from django import forms
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -11,6 +10,7 @@ from metaeval.corpora.tasks import start_corpus_import
 from metaeval.errors import InputError
 from metaeval.formats.sources import ENCODINGS, MAX_MEGABYTES
 from metaeval.jobs.views import follow
+from metaeval.paging import page_of
 
 
 class ManyFiles(forms.FileInput):
@@ -39,7 +39,7 @@ def corpus_list(request: HttpRequest) -> HttpResponse:
 def corpus_page(request: HttpRequest, corpus_id: int) -> HttpResponse:
     corpus = get_object_or_404(complete_corpora(), pk=corpus_id)
     query = request.GET.get("q", "")
-    sentences = Paginator(search(corpus, query), 50).get_page(request.GET.get("page"))
+    sentences = page_of(request, search(corpus, query))
     context = {"corpus": corpus, "sentences": sentences, "query": query}
     return render(request, "corpora/corpus.html", context)
 

@@ -7,10 +7,16 @@ from django.db.models import Q, QuerySet
 from generation.coverage import SYSTEMS, TRAININGS, Coverage
 from generation.vocabulary import Vocabulary
 from generation.wordnet import load_verb_table
+from metaeval.corpora.library import labels_of
+from metaeval.corpora.models import Corpus, VerbLabel
 from metaeval.errors import InputError
 from metaeval.experiments.models import Pair, PairState, Run, Stage
 
 GOLD_CONFIDENCE = 0.6
+
+
+def gold_metaphors(corpus: Corpus) -> QuerySet[VerbLabel]:
+    return labels_of(corpus).filter(is_metaphor=True, confidence__gt=GOLD_CONFIDENCE)
 
 
 def trainings_of(run: Run) -> dict[str, Stage]:

@@ -4,14 +4,12 @@ import threading
 import time
 from collections.abc import Callable
 
-from django.db import connection
-
 from metaeval.errors import InputError
 from metaeval.experiments import pipeline
 from metaeval.experiments.models import Run
 from metaeval.jobs import lifecycle
 from metaeval.jobs.models import JobState
-from metaeval.jobs.supervision import supervise
+from metaeval.jobs.supervision import supervise_in_thread
 from metaeval.processes import JOBS_AT_ONCE, share_cores
 
 
@@ -29,7 +27,9 @@ def finish_run(run: Run, say: Callable[[str], None]) -> Run:
             # A live worker may have a GPU that this machine lacks, so its jobs are left to it.
             unserved = job and job.pk not in busy and lifecycle.lacks_worker(job)
             if job and unserved and len(busy) < JOBS_AT_ONCE:
-                busy[job.pk] = threading.Thread(target=_supervise, args=(job.pk,), daemon=True)
+                busy[job.pk] = threading.Thread(
+                    target=supervise_in_thread, args=(job.pk,), daemon=True
+                )
                 busy[job.pk].start()
             if job and news == JobState.RUNNING:
                 news = f"{int(job.progress * 5) * 20}%"
@@ -44,10 +44,3 @@ def finish_run(run: Run, say: Callable[[str], None]) -> Run:
             raise InputError("\n".join(pipeline.problems_of(run)) or "The run was stopped.")
         earlier = state
         time.sleep(0.5)
-
-
-def _supervise(job_id: int) -> None:
-    try:
-        supervise(job_id)
-    finally:
-        connection.close()

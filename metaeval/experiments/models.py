@@ -39,7 +39,7 @@ class Stage(models.Model):
             return JobState.DONE
         if self.job is None:
             return "waiting"
-        return "interrupted" if self.job.is_interrupted else self.job.state
+        return self.job.shown_state
 
     @property
     def home(self) -> Path:

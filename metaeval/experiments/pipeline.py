@@ -11,10 +11,9 @@ from django.db import transaction
 from django.db.models import F, Q
 
 from generation.settings import SIZES, Settings
-from metaeval.corpora.library import labels_of
 from metaeval.corpora.models import Corpus
 from metaeval.errors import InputError
-from metaeval.experiments.choosing import GOLD_CONFIDENCE
+from metaeval.experiments.choosing import gold_metaphors
 from metaeval.experiments.models import Pair, Run, Stage
 from metaeval.experiments.plan import plan_run
 from metaeval.jobs import lifecycle
@@ -59,8 +58,7 @@ def start_run(
         raise InputError("Epsilon is a cosine, from -1 to 1.")
     wanted = {verb.strip().lower() for verb in verbs} - {""}
     if gold:
-        confident = labels_of(gold).filter(is_metaphor=True, confidence__gt=GOLD_CONFIDENCE)
-        wanted |= {label.parts[1].lower() for label in confident}
+        wanted |= {label.parts[1].lower() for label in gold_metaphors(gold)}
     settings = msgspec.to_builtins(settings_of(size, seed, epsilon))
     fields = {"corpus": corpus, "size": size, "wanted_verbs": sorted(wanted)}
     run, _ = Run.objects.get_or_create(

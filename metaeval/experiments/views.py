@@ -1,7 +1,6 @@
 import json
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -14,8 +13,8 @@ from metaeval.formats.spreadsheets import EXCEL_ENCODING
 from metaeval.jobs import lifecycle
 from metaeval.jobs.models import JobState
 from metaeval.jobs.views import follow
+from metaeval.paging import page_of
 
-PAGE_SIZE = 50
 CHANGES = {"stop": pipeline.stop, "resume": pipeline.resume, "regenerate": pipeline.regenerate}
 
 
@@ -80,9 +79,7 @@ def pair_list(request: HttpRequest, run_id: int) -> HttpResponse:
         except InputError as error:
             form.add_error(None, str(error))
     query = request.GET.get("q", "")
-    pairs = Paginator(choosing.search_pairs(run, query), PAGE_SIZE).get_page(
-        request.GET.get("page")
-    )
+    pairs = page_of(request, choosing.search_pairs(run, query))
     chosen = set(map(tuple, run.chosen_pairs))
     return _render(request, "pairs", run, pairs=pairs, form=form, query=query, chosen=chosen)
 
@@ -104,7 +101,7 @@ def sentence_list(request: HttpRequest, run_id: int) -> HttpResponse:
         return reply
     query = request.GET.get("q", "").replace("\0", "").strip().lower()
     found = results.generated_in(run).filter(verb__startswith=query)
-    rows = Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))
+    rows = page_of(request, found)
     return _render(request, "sentences", run, rows=rows, query=query, texts_of=results.texts_of)
 
 

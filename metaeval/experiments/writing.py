@@ -9,10 +9,9 @@ from generation import text
 from generation.coverage import JOINT, SYSTEMS, TRAINING_OF, TRAININGS
 from generation.model import Model
 from generation.systems import Generator
-from metaeval.corpora.library import labels_of
 from metaeval.corpora.models import Corpus
 from metaeval.errors import InputError
-from metaeval.experiments.choosing import GOLD_CONFIDENCE, Chooser, trainings_of
+from metaeval.experiments.choosing import Chooser, gold_metaphors, trainings_of
 from metaeval.experiments.models import Run
 from metaeval.experiments.results import Output, write_outputs
 from metaeval.studies.editing import draft_study
@@ -93,7 +92,7 @@ def _draw_gold(
     """Gold sentences by pair, in the form of generated ones; and why verbs were passed over."""
     chooser, chance = Chooser(run), random.Random(seed)
     by_lemma: dict[str, list[tuple[str, str, str]]] = {}
-    for label in labels_of(gold).filter(is_metaphor=True, confidence__gt=GOLD_CONFIDENCE):
+    for label in gold_metaphors(gold):
         by_lemma.setdefault(label.lemma, []).append(label.parts)
     drawn: dict[tuple[str, str], str] = {}
     dropped = {}

@@ -54,6 +54,10 @@ class Job(models.Model):
     def is_interrupted(self) -> bool:
         return self.state == JobState.RUNNING and self.heard_at < presumed_dead_before()
 
+    @property
+    def shown_state(self) -> str:
+        return "interrupted" if self.is_interrupted else self.state
+
 
 class Worker(models.Model):
     """A worker's sign of life on one queue. The default broker cannot ping workers."""

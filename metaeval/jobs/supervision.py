@@ -59,6 +59,14 @@ def supervise(job_id: int) -> None:
     lifecycle.retry_or_fail(job, cause)
 
 
+def supervise_in_thread(job_id: int) -> None:
+    """Outside a request, nothing else closes a thread's database connection."""
+    try:
+        supervise(job_id)
+    finally:
+        connection.close()
+
+
 def _watch(job: Job, process: subprocess.Popen[bytes]) -> None:
     last_wanted = time.monotonic()
     while time.monotonic() - last_wanted < SECONDS_TO_HEED_CANCEL:

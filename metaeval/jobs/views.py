@@ -1,6 +1,5 @@
 from pathlib import PurePath
 
-from django.core.paginator import Paginator
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -8,6 +7,7 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from metaeval.jobs import lifecycle
 from metaeval.jobs.models import Job, JobState
+from metaeval.paging import page_of
 
 
 def follow(job: Job) -> HttpResponse:
@@ -18,7 +18,7 @@ def follow(job: Job) -> HttpResponse:
 
 
 def job_list(request: HttpRequest) -> HttpResponse:
-    jobs = Paginator(Job.objects.defer("log", "result"), 50).get_page(request.GET.get("page"))
+    jobs = page_of(request, Job.objects.defer("log", "result"))
     return render(request, "jobs/list.html", {"jobs": jobs, "queues": lifecycle.live_queues()})
 
 

@@ -14,17 +14,14 @@ from django.utils import timezone
 from metaeval.jobs import lifecycle
 from metaeval.jobs.broker import RUN_JOB, app
 from metaeval.jobs.models import HEARTBEAT_SECONDS, Worker, presumed_dead_before
-from metaeval.jobs.supervision import supervise
+from metaeval.jobs.supervision import supervise_in_thread
 
 logger = logging.getLogger(__name__)
 
 
 @app.task(name=RUN_JOB)
 def run_job(job_id: int) -> None:
-    try:
-        supervise(job_id)
-    finally:
-        connection.close()
+    supervise_in_thread(job_id)
 
 
 def run_worker(queues: Sequence[str], concurrency: int) -> None:

@@ -1,6 +1,6 @@
 """Means and differences of systems, with their uncertainty. docs/statistics.md has the formulas."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
@@ -55,8 +55,7 @@ def effective_raters(rater: Codes) -> float:
 def system_mean(system: SystemRatings) -> Estimates:
     over_items = _over_items(system.item_means[system.counts > 0])
     influence = (system.score - over_items.value) / (over_items.items * system.counts[system.item])
-    clustered = _over_raters(over_items, system.item, system.rater, influence)
-    return Estimates(over_items, clustered, effective_raters(system.rater))
+    return _over_raters(over_items, system.item, system.rater, influence)
 
 
 def system_difference(a: SystemRatings, b: SystemRatings) -> Estimates | None:
@@ -75,10 +74,9 @@ def system_difference(a: SystemRatings, b: SystemRatings) -> Estimates | None:
         items.append(item)
         raters.append(system.rater[rows])
         influences.append(sign * residual / (over_items.items * system.counts[item]))
-    clustered = _over_raters(
+    return _over_raters(
         over_items, np.concatenate(items), np.concatenate(raters), np.concatenate(influences)
     )
-    return Estimates(over_items, clustered, effective_raters(np.concatenate(raters)))
 
 
 def holm(p_values: list[float | None]) -> list[float | None]:
@@ -99,17 +97,17 @@ def _over_items(values: Floats) -> Estimate:
     return Estimate(round(float(values.mean()), DECIMALS) + 0.0, count, variance, count - 1)
 
 
-def _over_raters(over_items: Estimate, item: Codes, rater: Codes, influence: Floats) -> Estimate:
+def _over_raters(over_items: Estimate, item: Codes, rater: Codes, influence: Floats) -> Estimates:
     """Add the raters' share of the variance: two-way cluster-robust, never below zero."""
     raters = effective_raters(rater)
     if not over_items.degrees or raters <= 1:
-        return Estimate(over_items.value, over_items.items, over_items.variance, 0)
+        return Estimates(over_items, replace(over_items, degrees=0), raters)
     _, cell = np.unique(rater.astype(np.int64) * (int(item.max()) + 1) + item, return_inverse=True)
     by_rater = raters / (raters - 1) * float((np.bincount(rater, influence) ** 2).sum())
     by_cell = float((np.bincount(cell, influence) ** 2).sum())
     variance = over_items.variance + max(0.0, by_rater - by_cell)
     if variance < 10.0 ** (-2 * DECIMALS):
-        return over_items
+        return Estimates(over_items, over_items, raters)
     noise = over_items.variance**2 / over_items.degrees + by_rater**2 / (raters - 1)
     degrees = min(over_items.degrees, variance**2 / noise)
-    return Estimate(over_items.value, over_items.items, variance, degrees)
+    return Estimates(over_items, replace(over_items, variance=variance, degrees=degrees), raters)

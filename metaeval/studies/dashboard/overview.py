@@ -3,7 +3,6 @@
 import io
 from collections import Counter
 
-from django.core.paginator import Paginator
 from django.db.models import Count, Max
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -12,6 +11,7 @@ from django.views.decorators.http import require_POST
 
 from metaeval.addresses import full_url
 from metaeval.formats.spreadsheets import EXCEL_ENCODING
+from metaeval.paging import page_of
 from metaeval.studies.answers import counted_tasks
 from metaeval.studies.editing import obstacle_to_rewording
 from metaeval.studies.exporting import Table, is_short_export, write_table
@@ -19,11 +19,9 @@ from metaeval.studies.models import Study
 from metaeval.studies.progress import items_and_answers, study_progress, tasks_in_progress
 from metaeval.studies.tasks import export_filename, start_export
 
-PAGE_SIZE = 50
-
 
 def study_list(request: HttpRequest) -> HttpResponse:
-    studies = Paginator(Study.objects.all(), PAGE_SIZE).get_page(request.GET.get("page"))
+    studies = page_of(request, Study.objects.all())
     context = {"studies": studies, "totals": items_and_answers(list(studies))}
     return render(request, "studies/list.html", context)
 
@@ -45,7 +43,7 @@ def study_page(request: HttpRequest, study_id: int) -> HttpResponse:
 
 def item_list(request: HttpRequest, study_id: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=study_id)
-    items = Paginator(study.items.order_by("pk"), PAGE_SIZE).get_page(request.GET.get("page"))
+    items = page_of(request, study.items.order_by("pk"))
     in_progress = Counter(tasks_in_progress(study).values_list("item", flat=True))
     context = {"study": study, "items": items, "in_progress": in_progress}
     return render(request, "studies/items.html", context)
@@ -53,7 +51,7 @@ def item_list(request: HttpRequest, study_id: int) -> HttpResponse:
 
 def rater_list(request: HttpRequest, study_id: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=study_id)
-    raters = Paginator(study.raters.order_by("-pk"), PAGE_SIZE).get_page(request.GET.get("page"))
+    raters = page_of(request, study.raters.order_by("-pk"))
     counted = counted_tasks(study).filter(rater__in=list(raters)).values("rater")
     work = counted.annotate(counted=Count("*"), last=Max("answered_at"))
     context = {

@@ -5,11 +5,20 @@ import sys
 import click
 
 from metaeval import __version__
-from metaeval.commands import accounts, generation, servers, studies
+from metaeval.commands import accounts, annotations, generation, reports, servers, studies
 from metaeval.errors import InputError
 
 
-@click.group(commands=[*servers.COMMANDS, studies.study, *generation.COMMANDS, accounts.account])
+@click.group(
+    commands=[
+        *servers.COMMANDS,
+        studies.study,
+        *reports.COMMANDS,
+        *generation.COMMANDS,
+        *annotations.COMMANDS,
+        accounts.account,
+    ]
+)
 @click.version_option(__version__)
 def metaeval() -> None:
     """Blind rating studies of generated text, from outputs to a verdict.

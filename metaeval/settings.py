@@ -45,6 +45,11 @@ JOB_KINDS = {
     "import": "metaeval.studies.tasks.import_upload",
     "export": "metaeval.studies.tasks.export_study",
     "report": "metaeval.reports.tasks.report_study",
+    "analysis": "metaeval.reports.tasks.analyze_upload",
+    "rendering": "metaeval.reports.tasks.render_report",
+    "plan": "metaeval.reports.tasks.plan_study",
+    "quality": "metaeval.studies.tasks.assess_quality",
+    "prolific": "metaeval.studies.tasks.sync_prolific",
     "corpus": "metaeval.corpora.tasks.import_uploaded_corpus",
     "stage": "metaeval.experiments.tasks.run_stage",
     "quick-look": "metaeval.experiments.tasks.quick_look",
@@ -52,6 +57,11 @@ JOB_KINDS = {
     "generate": "metaeval.experiments.tasks.generate_outputs",
     "sweep": "metaeval.experiments.tasks.sweep_alpha",
     "gold-study": "metaeval.experiments.tasks.gold_study",
+    "kb-learn": "metaeval.experiments.knowledge.tasks.learn",
+    "kb-import": "metaeval.experiments.knowledge.tasks.import_files",
+    "kb-try": "metaeval.experiments.knowledge.tasks.try_sentence",
+    "kb-map": "metaeval.experiments.knowledge.tasks.map_all",
+    "kb-evaluate": "metaeval.experiments.knowledge.tasks.evaluate",
 }
 
 INSTALLED_APPS = [
@@ -108,6 +118,8 @@ STATICFILES_DIRS = [PACKAGE / "static"]
 WHITENOISE_USE_FINDERS = True
 MEDIA_ROOT = HOME / "files"
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000  # wikiextractor writes many small ones
+CONCEPT_SUGGESTER = "metaeval.experiments.knowledge.suggesting"
+PROLIFIC_API_URL = os.environ.get("METAEVAL_PROLIFIC_API_URL", "https://api.prolific.com")
 SPACY_MODEL = os.environ.get("METAEVAL_SPACY_MODEL", "")
 
 LOGIN_URL = "sign-in"

@@ -7,8 +7,6 @@ from metaeval.accounts.admin import site
 from metaeval.corpora.api import CorpusViewSet
 from metaeval.experiments.api import RunViewSet
 from metaeval.jobs.api import JobViewSet
-from metaeval.reports import views as reports
-from metaeval.reports.api import ReportView
 from metaeval.studies.api import StudyViewSet
 
 api = SimpleRouter(use_regex_path=False)
@@ -21,14 +19,14 @@ urlpatterns = [
     path("r/", include("metaeval.studies.rating.urls")),
     path("", include("metaeval.studies.dashboard.urls")),
     path("", include("metaeval.accounts.urls")),
-    path("studies/<int:study_id>/verdict/", reports.verdict, name="verdict"),
+    path("", include("metaeval.reports.urls")),
+    path("", include("metaeval.corpora.annotation.urls")),
     path("corpora/", include("metaeval.corpora.urls")),
     path("runs/", include("metaeval.experiments.urls")),
     path("jobs/", include("metaeval.jobs.urls")),
     path("admin/", site.urls),
     path("api/", RedirectView.as_view(pattern_name="api-docs")),
     path("api/", include(api.urls)),
-    path("api/studies/<int:id>/report/", ReportView.as_view()),
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs/", SpectacularSwaggerView.as_view(), name="api-docs"),
 ]

@@ -71,7 +71,7 @@ def create(outputs: Path, **options: Any) -> None:
 @import_options
 def add(name: str, outputs: Path, **options: Any) -> None:
     """Add the items of a table of OUTPUTS to a study."""
-    _import(_find(name), outputs, **options)
+    _import(find_study(name), outputs, **options)
 
 
 @study.command("set")
@@ -123,7 +123,7 @@ def list_studies() -> None:
 @output_option
 def export(name: str, everything: bool, table: str, output: Path | None) -> None:
     """Write a study's ratings as CSV."""
-    found = _find(name)
+    found = find_study(name)
     from metaeval.formats.spreadsheets import EXCEL_ENCODING
     from metaeval.studies.exporting import Table, write_table
 
@@ -131,30 +131,7 @@ def export(name: str, everything: bool, table: str, output: Path | None) -> None
         write_table(found, Table.ALL_RATINGS if everything and table == "ratings" else table, file)
 
 
-@study.command()
-@click.argument("name")
-@click.option(
-    "--format",
-    "format_name",
-    type=click.Choice(["text", "json"], case_sensitive=False),
-    help="Default: json for a file named *.json, else text.",
-)
-@output_option
-def report(name: str, format_name: str | None, output: Path | None) -> None:
-    """Print means, agreement and the test of every pair of systems."""
-    found = _find(name)
-    from metaeval.reports.renderings import RENDERINGS
-    from metaeval.reports.report import build_report
-
-    built = build_report(found)
-    if not built["answers"]:
-        raise InputError(f"The study '{name}' has no ratings yet.")
-    by_name = "json" if output and output.suffix.lower() == ".json" else "text"
-    with destination(output, "utf-8") as file:
-        file.write(RENDERINGS[format_name or by_name](built))
-
-
-def _find(name: str) -> "Study":
+def find_study(name: str) -> "Study":
     start_django()
     from metaeval.studies.models import Study
 
@@ -165,7 +142,7 @@ def _find(name: str) -> "Study":
 
 
 def _update(name: str, /, **fields: Any) -> None:
-    found = _find(name)
+    found = find_study(name)
     from metaeval.studies.editing import update_study
 
     changed = update_study(found, **fields)

@@ -1,3 +1,4 @@
+from django.contrib.auth.models import User
 from django.db import models
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -46,3 +47,102 @@ class VerbLabel(models.Model):
         """The text before the verb, the verb, and the text after it."""
         text = self.sentence.text
         return text[: self.start], text[self.start : self.end], text[self.end :]
+
+
+class Concept(models.Model):
+    """Answers hold concepts by name, so one that is no longer wanted is retired, not deleted."""
+
+    side = models.CharField(max_length=6, choices=[("source", "source"), ("target", "target")])
+    name = models.CharField(max_length=100)
+    description = models.CharField(max_length=300, blank=True)
+    is_retired = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["side", "name"]
+        constraints = [models.UniqueConstraint(fields=["side", "name"], name="concept_name")]
+
+
+class AnnotationSet(models.Model):
+    name = models.CharField(max_length=100, unique=True)
+    annotators_per_sentence = models.PositiveSmallIntegerField(default=2)
+    instructions = models.TextField(blank=True)
+    knowledge_base = models.CharField(max_length=200, blank=True)  # suggests concepts, if named
+    is_open = models.BooleanField(default=True)
+    annotators = models.ManyToManyField(User, related_name="+")  # none: every account
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class PassageState(models.TextChoices):
+    WAITING = "waiting"
+    DISPUTED = "disputed"
+    AGREED = "agreed"
+    SETTLED = "settled"
+    SINGLE = "single"  # one annotator was asked for, and has answered
+    IMPORTED = "imported"
+
+
+class Passage(models.Model):
+    """A sentence of an annotation set. Its text never changes, as offsets rest on it."""
+
+    annotation_set = models.ForeignKey(
+        AnnotationSet, models.CASCADE, related_name="passages", db_index=False
+    )
+    number = models.PositiveIntegerField()  # from 1, in the order of arrival
+    key = models.TextField()  # its id in the file that it came from
+    lang = models.CharField(max_length=3)
+    text = models.TextField()
+    digest = models.CharField(max_length=32)  # of language and text
+    # These three follow from its answers; `annotation.outcomes` keeps them so.
+    state = models.CharField(max_length=8, choices=PassageState, default=PassageState.WAITING)
+    answer_count = models.PositiveIntegerField(default=0)
+    version = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["annotation_set", "number"], name="passage_order"),
+            models.UniqueConstraint(fields=["annotation_set", "digest"], name="passage_once"),
+        ]
+        indexes = [models.Index(fields=["annotation_set", "state", "number"], name="passage_state")]
+
+
+class Answer(models.Model):
+    """All that one person marked in a passage. A change adds a row, and the old one stays."""
+
+    passage = models.ForeignKey(Passage, models.CASCADE, related_name="answers", db_index=False)
+    version = models.PositiveIntegerField()  # counts the passage's answers, from 1
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # none: imported
+    author = models.CharField(max_length=150, blank=True)  # as an imported file names them
+    is_settlement = models.BooleanField(default=False)
+    is_current = models.BooleanField(default=True)
+    marks = models.JSONField()  # of `annotation.marks.Mark`; none says "no metaphor"
+    note = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["passage", "version"], name="answer_order")]
+
+
+class ClaimState(models.TextChoices):
+    OPEN = "open"
+    ANSWERED = "answered"
+    SKIPPED = "skipped"
+
+
+class Claim(models.Model):
+    """A passage was handed to an annotator. It keeps their place for a while, and their access."""
+
+    passage = models.ForeignKey(Passage, models.CASCADE, related_name="claims", db_index=False)
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    state = models.CharField(max_length=8, choices=ClaimState, default=ClaimState.OPEN)
+    held_until = models.DateTimeField()
+    suggestions = models.JSONField(default=dict)  # what was offered, by pair of spans
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["passage", "user"], name="claim_once")]
+        indexes = [models.Index(fields=["user", "state"], name="claim_state")]

@@ -1,0 +1,41 @@
+"""The annotations that count: imported, agreed or settled."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import msgspec
+from django.db.models import QuerySet
+
+from metaeval.corpora.annotation.marks import Mark
+from metaeval.corpora.annotation.outcomes import gold_marks, with_opinions
+from metaeval.corpora.models import AnnotationSet, Passage
+from metaeval.formats.annotations import Annotation
+
+
+def complete_sets() -> QuerySet[AnnotationSet]:
+    """An import is one transaction, so every set that can be seen is whole."""
+    return AnnotationSet.objects.all()
+
+
+def gold_annotations(annotation_set: AnnotationSet) -> Iterator[Annotation]:
+    """The metaphors to learn from and to score on. Imported ones may lack a span or concepts."""
+    return (record for record in gold_records(annotation_set) if record.is_metaphor is not False)
+
+
+def gold_records(annotation_set: AnnotationSet) -> Iterator[Annotation]:
+    """The metaphors, and also the literal spans and the sentences that have no metaphor."""
+    for passage, opinions in with_opinions(annotation_set.passages.filter(version__gt=0)):
+        marks = gold_marks(opinions, annotation_set.annotators_per_sentence)
+        if marks is not None:
+            yield from records_of(passage, marks)
+
+
+def records_of(passage: Passage, marks: Sequence[Mark], **about: Any) -> Iterator[Annotation]:
+    taken = {mark.id for mark in marks}
+    names = (
+        passage.key + (f".{place}" if place > 1 else "") for place in range(1, 2 * len(marks) + 2)
+    )
+    free = (name for name in names if name not in taken)
+    for mark in marks or [Mark(is_metaphor=False)]:
+        fields = msgspec.structs.asdict(mark) | {"id": mark.id or next(free)}
+        yield Annotation(lang=passage.lang, text=passage.text, **fields, **about)

@@ -5,7 +5,15 @@ import sys
 import click
 
 from metaeval import __version__
-from metaeval.commands import accounts, annotations, generation, reports, servers, studies
+from metaeval.commands import (
+    accounts,
+    annotations,
+    generation,
+    knowledge,
+    reports,
+    servers,
+    studies,
+)
 from metaeval.errors import InputError
 
 
@@ -16,6 +24,7 @@ from metaeval.errors import InputError
         *reports.COMMANDS,
         *generation.COMMANDS,
         *annotations.COMMANDS,
+        knowledge.kb,
         accounts.account,
     ]
 )

@@ -6,6 +6,7 @@ from rest_framework.routers import SimpleRouter
 from metaeval.accounts.admin import site
 from metaeval.corpora.api import CorpusViewSet
 from metaeval.experiments.api import RunViewSet
+from metaeval.experiments.knowledge.api import AxiomViewSet, KnowledgeViewSet, SurveyViewSet
 from metaeval.jobs.api import JobViewSet
 from metaeval.studies.api import StudyViewSet
 
@@ -13,6 +14,9 @@ api = SimpleRouter(use_regex_path=False)
 api.register("studies", StudyViewSet, basename="api-study")
 api.register("corpora", CorpusViewSet, basename="api-corpus")
 api.register("runs", RunViewSet, basename="api-run")
+api.register("knowledge-bases", KnowledgeViewSet, basename="api-knowledge")
+api.register("axioms", AxiomViewSet, basename="api-axiom")
+api.register("surveys", SurveyViewSet, basename="api-survey")
 api.register("jobs", JobViewSet, basename="api-job")
 
 urlpatterns = [
@@ -23,6 +27,7 @@ urlpatterns = [
     path("", include("metaeval.corpora.annotation.urls")),
     path("corpora/", include("metaeval.corpora.urls")),
     path("runs/", include("metaeval.experiments.urls")),
+    path("knowledge/", include("metaeval.experiments.knowledge.urls")),
     path("jobs/", include("metaeval.jobs.urls")),
     path("admin/", site.urls),
     path("api/", RedirectView.as_view(pattern_name="api-docs")),

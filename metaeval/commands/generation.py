@@ -29,8 +29,8 @@ def import_files(name: str, files: tuple[Path, ...], encoding: str) -> None:
     start_django()
     from metaeval.corpora.importing import import_corpus
 
-    imported = import_corpus(name, _files_in(files), encoding, _say_progress)
-    _say(f"{name} has {imported.sentence_count:,} sentences and {imported.label_count:,} labels.")
+    imported = import_corpus(name, _files_in(files), encoding, say_progress)
+    say(f"{name} has {imported.sentence_count:,} sentences and {imported.label_count:,} labels.")
 
 
 @click.command()
@@ -78,14 +78,14 @@ def pipeline(
     if study and gold is None:
         raise InputError("--study needs gold metaphors: give the Mohammad file as --verbs.")
     if study and Study.objects.filter(name=study).exists():
-        _say(f"The study '{study}' exists, and is left as it is.")
+        say(f"The study '{study}' exists, and is left as it is.")
         study = None
     if study:
         draft_study(name=study)  # a bad name is refused before the training, not after it
     run = start_run(name, _corpus_of(name, sources, encoding), gold=gold, verbs=wanted, **options)
-    run = finish_run(run, _say)
+    run = finish_run(run, say)
     if unserved := run.result_of("choice")["unserved"]:
-        _say(f"Wanted verbs that some system cannot serve: {', '.join(unserved)}.")
+        say(f"Wanted verbs that some system cannot serve: {', '.join(unserved)}.")
     click.echo(results.tables_as_text(run))
     if output:
         with destination(output, EXCEL_ENCODING) as file:
@@ -93,8 +93,8 @@ def pipeline(
     if study and gold:
         from metaeval.experiments.writing import make_gold_study
 
-        _say("\n".join(make_gold_study(run, gold, study).batches.get().notes))
-        _say(f"The study '{study}' is a draft until you run `study open`.")
+        say("\n".join(make_gold_study(run, gold, study).batches.get().notes))
+        say(f"The study '{study}' is a draft until you run `study open`.")
 
 
 @click.command()
@@ -105,10 +105,10 @@ def pipeline(
 def generate(pairs: Path, run_name: str, encoding: str, output: Path | None) -> None:
     """Write sentences for a table of PAIRS, as outputs CSV."""
     start_django()
+    from metaeval.experiments.errors import plain_errors
     from metaeval.experiments.models import Run
     from metaeval.experiments.pipeline import require_models
     from metaeval.experiments.results import write_outputs
-    from metaeval.experiments.tasks import plain_errors
     from metaeval.formats.pairs import read_pairs
     from metaeval.formats.sources import Source
     from metaeval.formats.spreadsheets import EXCEL_ENCODING
@@ -124,7 +124,7 @@ def generate(pairs: Path, run_name: str, encoding: str, output: Path | None) -> 
     with plain_errors():
         outputs, skipped = outputs_for(run, asked)
     for line in skipped:
-        _say(line)
+        say(line)
     with destination(output, EXCEL_ENCODING) as table:
         write_outputs(outputs, table)
 
@@ -139,7 +139,7 @@ def _corpus_of(name: str, sources: tuple[str, ...], encoding: str) -> "Corpus":
         raise InputError(f"'{missing[0]}' is neither a file, a folder nor the name of a corpus.")
     files = _files_in(tuple(map(Path, sources)))
     known = complete_corpora().filter(digest=digest_of(files, encoding)).last()
-    return known or import_corpus(name, files, encoding, _say_progress)
+    return known or import_corpus(name, files, encoding, say_progress)
 
 
 def _read_verbs(path: Path) -> tuple["Corpus | None", list[str]]:
@@ -164,13 +164,13 @@ def _files_in(paths: tuple[Path, ...]) -> list[Path]:
     ]
 
 
-def _say(message: str) -> None:
+def say(message: str) -> None:
     click.echo(message, err=True)
 
 
-def _say_progress(share: float, message: str) -> None:
+def say_progress(share: float, message: str) -> None:
     if message:
-        _say(message)
+        say(message)
 
 
 COMMANDS = [corpus, pipeline, generate]

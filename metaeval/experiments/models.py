@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from generation.settings import Settings
 from metaeval.corpora.models import Corpus
+from metaeval.experiments.knowledge import models as knowledge  # noqa: F401 - Django finds them here
 from metaeval.jobs.models import Job, JobState
 
 

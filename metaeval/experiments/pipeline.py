@@ -4,7 +4,6 @@ import json
 import shutil
 from collections.abc import Iterable
 from dataclasses import replace
-from importlib.util import find_spec
 
 import msgspec
 from django.db import transaction
@@ -13,6 +12,7 @@ from django.db.models import F, Q
 from generation.settings import SIZES, Settings
 from metaeval.corpora.models import Corpus
 from metaeval.errors import InputError
+from metaeval.experiments import extras
 from metaeval.experiments.choosing import gold_metaphors
 from metaeval.experiments.models import Pair, Run, Stage
 from metaeval.experiments.plan import plan_run
@@ -23,10 +23,7 @@ GPU_KINDS = ("train", "generate")
 
 
 def require_models() -> None:
-    if not all(map(find_spec, ("gensim", "safetensors", "spacy", "torch"))):
-        raise InputError(
-            'Generation needs the `models` extra. In the checkout, run: pip install ".[models]"'
-        )
+    extras.require_models("gensim", "safetensors", "spacy", "torch", purpose="Generation")
 
 
 def settings_of(size: str, seed: int, epsilon: float) -> Settings:

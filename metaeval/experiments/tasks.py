@@ -3,8 +3,6 @@
 import io
 import shutil
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
@@ -12,12 +10,11 @@ from typing import Any
 from django.core.files.base import ContentFile
 from django.urls import reverse
 
-from generation.errors import GenerationError
 from metaeval.corpora.importing import import_corpus
 from metaeval.corpora.models import Corpus
-from metaeval.errors import InputError
 from metaeval.experiments import pipeline
 from metaeval.experiments.choosing import add_pair, trainings_of
+from metaeval.experiments.errors import plain_errors
 from metaeval.experiments.models import Run, Stage
 from metaeval.experiments.results import write_outputs
 from metaeval.formats.spreadsheets import EXCEL_ENCODING
@@ -30,14 +27,6 @@ QUICK_LOOK = "Quick look"
 EXCERPT = (
     "gensim/test/test_data/enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
 )
-
-
-@contextmanager
-def plain_errors() -> Iterator[None]:
-    try:
-        yield
-    except GenerationError as error:
-        raise InputError(str(error)) from error
 
 
 @plain_errors()

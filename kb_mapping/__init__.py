@@ -1,0 +1,1 @@
+"""Metaphor mapping by weighted abduction, after Gordon et al. (2015)."""

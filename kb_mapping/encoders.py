@@ -1,0 +1,60 @@
+"""Vectors for short phrases, from a sentence-embedding model of Hugging Face or from a folder."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from kb_mapping.errors import MappingError
+
+BATCH, MAX_PIECES = 256, 32
+
+
+class Encoder:
+    """Loads its model on first need, and remembers what it has encoded."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._known: dict[str, np.ndarray] = {}
+
+    def __call__(self, phrases: Sequence[str]) -> np.ndarray:
+        """A unit row for each."""
+        new = sorted(set(phrases) - self._known.keys(), key=lambda phrase: (len(phrase), phrase))
+        for start in range(0, len(new), BATCH):
+            batch = new[start : start + BATCH]
+            self._known.update(zip(batch, self._encode(batch), strict=True))
+        return np.array([self._known[phrase] for phrase in phrases])
+
+    def _encode(self, phrases: list[str]) -> np.ndarray:
+        import torch
+
+        tokenizer, model = self._loaded
+        pieces = tokenizer(
+            phrases, padding=True, truncation=True, max_length=MAX_PIECES, return_tensors="pt"
+        ).to(model.device)
+        with torch.inference_mode():
+            states = model(**pieces).last_hidden_state * pieces["attention_mask"][..., None]
+            return torch.nn.functional.normalize(states.sum(dim=1)).cpu().numpy()
+
+    @cached_property
+    def _loaded(self) -> tuple[Any, Any]:
+        import torch
+        import transformers
+
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        try:
+            tokenizer = transformers.AutoTokenizer.from_pretrained(
+                self.name, trust_remote_code=False
+            )
+            model = transformers.AutoModel.from_pretrained(
+                self.name, dtype=torch.float32, use_safetensors=True, trust_remote_code=False
+            )
+        except (OSError, ValueError) as error:
+            raise MappingError(
+                f"The embedding model '{self.name}' could not be loaded. It is a name on Hugging "
+                "Face or a folder, with safetensors weights. The paper's learner needs none. "
+                f"The cause: {str(error).splitlines()[0]}"
+            ) from error
+        return tokenizer, model.to("cuda" if torch.cuda.is_available() else "cpu").eval()

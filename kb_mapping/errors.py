@@ -1,0 +1,2 @@
+class MappingError(ValueError):
+    """Something the user can put right, in words meant for them."""

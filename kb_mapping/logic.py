@@ -1,0 +1,76 @@
+"""Literals and axioms."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from kb_mapping.spelling import fold_letters
+
+EQUAL, UNEQUAL = "=", "!="
+# The paper measured 79% precision for axioms that were written by hand.
+UNMEASURED_CONFIDENCE = 0.8
+
+Signature = tuple[str, int]
+
+
+class Role(StrEnum):
+    SOURCE = "source"
+    TARGET = "target"
+
+
+PREFIXES = {Role.SOURCE: "S#", Role.TARGET: "TS#"}
+
+
+class Origin(StrEnum):
+    MANUAL = "manual"
+    LEARNED = "learned"
+    PROPOSED = "proposed"  # for one span, from similar ones
+
+
+class Literal(NamedTuple):
+    predicate: str
+    terms: tuple[str, ...]
+    weight: float = 1.0  # of an observation, its cost
+    word: int | None = None  # the token that it stands for
+
+    @property
+    def signature(self) -> Signature:
+        return fold_letters(self.predicate), len(self.terms)
+
+    @property
+    def concept(self) -> tuple[Role, str] | None:
+        for role, prefix in PREFIXES.items():
+            if self.predicate.startswith(prefix):
+                return role, self.predicate.removeprefix(prefix)
+        return None
+
+    def __str__(self) -> str:
+        return f"{self.predicate}({','.join(self.terms)})"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Axiom:
+    """`explanation` implies `observed`. With no explanation, `observed` must not hold."""
+
+    explanation: tuple[Literal, ...]
+    observed: tuple[Literal, ...]
+    name: str = ""
+    group: str = ""  # an interpretation applies one axiom of a group, once, at most
+
+    origin: Origin = Origin.MANUAL
+    confidence: float = UNMEASURED_CONFIDENCE
+    basis: str = ""  # its evidence, in words
+    id: int | None = None  # for the caller, to find it again in a proof
+
+    @property
+    def concepts(self) -> list[tuple[Role, str]]:
+        return [literal.concept for literal in self.explanation if literal.concept]
+
+
+class Observation(NamedTuple):
+    name: str
+    literals: tuple[Literal, ...]
+
+
+def is_constant(term: str) -> bool:
+    return "A" <= term[0] <= "Z"

@@ -1,0 +1,94 @@
+"""Precision and recall as the paper counts them. An answer is a source and a target together."""
+
+from collections import Counter
+from collections.abc import Mapping as Table
+from collections.abc import Sequence
+from itertools import groupby
+from statistics import NormalDist
+from typing import Any, NamedTuple
+
+from kb_mapping.logic import Role
+from kb_mapping.mapper import Mapping
+
+Z = NormalDist().inv_cdf(0.975)
+MOST_CONFUSIONS, MOST_POINTS = 15, 200
+
+
+class Outcome(NamedTuple):
+    lang: str
+    gold: Table[Role, Sequence[str]]
+    guess: dict[Role, str] | None  # the best pair, however unsure
+    confidence: float
+
+    @classmethod
+    def of(cls, mapping: Mapping, gold: Table[Role, Sequence[str]]) -> "Outcome":
+        if not (best := mapping.best):
+            return cls(mapping.form.lang, gold, None, 0.0)
+        guess = {Role.SOURCE: best.source.concept, Role.TARGET: best.target.concept}
+        return cls(mapping.form.lang, gold, guess, best.confidence)
+
+    def is_right(self, role: Role) -> bool:
+        return self.guess is not None and self.guess[role] in self.gold[role]
+
+
+class Point(NamedTuple):
+    threshold: float
+    answered: int
+    precision: float
+    recall: float
+
+
+def score(outcomes: Sequence[Outcome], threshold: float) -> dict[str, Any]:
+    """Precision is right over answered, and recall is right over all."""
+    answered = _answered(outcomes, threshold)
+    scores: dict[str, Any] = {"items": len(outcomes), "answered": len(answered)}
+    for role in Role:
+        right = sum(outcome.is_right(role) for outcome in answered)
+        scores[str(role)] = {
+            "right": right,
+            "precision": share(right, len(answered)),
+            "recall": share(right, len(outcomes)),
+        }
+    return scores
+
+
+def share(part: int, whole: int) -> dict[str, float] | None:
+    """With Wilson's 95% interval."""
+    if not whole:
+        return None
+    middle = (part + Z**2 / 2) / (whole + Z**2)
+    half = Z * (part * (whole - part) / whole + Z**2 / 4) ** 0.5 / (whole + Z**2)
+    return {"value": part / whole, "low": max(middle - half, 0), "high": min(middle + half, 1)}
+
+
+def curve(outcomes: Sequence[Outcome], role: Role) -> list[Point]:
+    """A point for each threshold, the highest first."""
+    points, answered, right = [], 0, 0
+    ranked = sorted(_answered(outcomes, 0), key=lambda outcome: -outcome.confidence)
+    for threshold, tied in groupby(ranked, key=lambda outcome: outcome.confidence):
+        for outcome in tied:
+            answered += 1
+            right += outcome.is_right(role)
+        points.append(Point(threshold, answered, right / answered, right / len(outcomes)))
+    return points
+
+
+def thinned(points: list[Point]) -> list[Point]:
+    return points[:: -(len(points) // MOST_POINTS + 1)][::-1]
+
+
+def confusions(outcomes: Sequence[Outcome], threshold: float) -> list[dict[str, Any]]:
+    counts = Counter(
+        (str(role), " / ".join(sorted(outcome.gold[role])), outcome.guess[role])
+        for outcome in _answered(outcomes, threshold)
+        for role in Role
+        if outcome.guess and not outcome.is_right(role)
+    )
+    return [
+        {"role": role, "gold": gold, "answer": answer, "count": count}
+        for (role, gold, answer), count in counts.most_common(MOST_CONFUSIONS)
+    ]
+
+
+def _answered(outcomes: Sequence[Outcome], threshold: float) -> list[Outcome]:
+    return [each for each in outcomes if each.guess and each.confidence >= threshold]

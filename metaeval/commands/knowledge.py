@@ -1,0 +1,255 @@
+"""`metaeval kb ...`. These work in their own process, with no server or worker."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from metaeval.commands.files import EXISTING_FILE, destination, output_option
+from metaeval.commands.generation import encoding_option, say, say_progress
+from metaeval.commands.startup import start_django
+from metaeval.errors import InputError
+
+if TYPE_CHECKING:
+    from metaeval.experiments.knowledge.models import Knowledge
+    from metaeval.formats.annotations import Annotation
+    from metaeval.formats.sources import Source
+
+parses_option = click.option(
+    "--parses", type=EXISTING_FILE, help="CoNLL-U for all sentences, in place of built-in parsing."
+)
+lang_option = click.option(
+    "--lang", default="en", show_default=True, help="Of sentences that name no language."
+)
+annotations_argument = click.argument("inputs", metavar="ANNOTATIONS...", nargs=-1, required=True)
+
+
+@click.group()
+def kb() -> None:
+    """Learn and use knowledge bases that map metaphors to concepts.
+
+    ANNOTATIONS are files (JSON Lines, LCC XML, Label Studio JSON) or annotation sets' names.
+    """
+
+
+@kb.command()
+@click.argument("name")
+@annotations_argument
+@click.option(
+    "--learner",
+    type=click.Choice(["weighted", "paper"], case_sensitive=False),
+    help="Default: weighted, which also proposes axioms from similar spans.",
+)
+@click.option("--purity", type=float, help="Of the examples behind an axiom. Default: 0.8.")
+@click.option("--precision", type=float, help="For sources; it sets the threshold. Default: 0.85.")
+@click.option("--hold-out", type=float, help="The share of sentences kept for `kb evaluate`.")
+@click.option("--encoder", help="An embedding model's name on Hugging Face, or its folder.")
+@parses_option
+@lang_option
+@encoding_option
+def learn(
+    name: str, inputs: Sequence[str], parses: Path | None, lang: str, encoding: str, **chosen: Any
+) -> None:
+    """Learn axioms. A knowledge base that exists keeps its manual ones."""
+    start_django()
+    from metaeval.experiments.knowledge import renderings
+    from metaeval.experiments.knowledge.learning import learn_knowledge
+    from metaeval.experiments.knowledge.options import LearningOptions
+
+    options = LearningOptions(**{key: value for key, value in chosen.items() if value is not None})
+    records = _records(inputs, lang, encoding)
+    learning = learn_knowledge(name, records, options, _text(parses), say_progress).learning or {}
+    say("\n".join(renderings.learning_lines(learning)))
+    if learning["validation"]["items"]:
+        for role, measure in renderings.MEASURES:
+            share = renderings.percent(learning["validation"][role][measure])
+            say(f"Cross-validated {role} {measure}: {share}")
+
+
+@kb.command("import")
+@click.argument("name")
+@click.argument("files", nargs=-1, required=True, type=EXISTING_FILE)
+@click.option("--lang", default="", help="Use them for this language alone.")
+@encoding_option
+def import_files(name: str, files: Sequence[Path], lang: str, encoding: str) -> None:
+    """Add the axioms of FILES in Metaphor-ADP's syntax."""
+    start_django()
+    from metaeval.experiments.knowledge.axioms import import_axioms
+
+    with _opened(files, encoding) as sources:
+        done = import_axioms(name, sources, lang)
+    counts = "Added {added:,} axioms. Already there: {known:,}. Malformed: {malformed:,}."
+    say("\n".join([*done["left_out"], counts.format_map(done)]))
+
+
+@kb.command()
+@click.argument("name")
+@click.option("--lang", default="", help="Only those for this language.")
+@output_option
+def export(name: str, lang: str, output: Path | None) -> None:
+    """Write the axioms in Metaphor-ADP's syntax."""
+    knowledge = _find(name)
+    from metaeval.experiments.knowledge.axioms import exported_lines
+
+    lines = list(exported_lines(knowledge, lang))
+    with destination(output, "utf-8") as file:
+        file.writelines(lines)
+
+
+@kb.command("list")
+def list_knowledge() -> None:
+    """Show each knowledge base's axioms and threshold."""
+    start_django()
+    from tabulate import tabulate
+
+    from metaeval.experiments.knowledge.axioms import with_counts
+
+    columns = ("name", "manual", "learned", "threshold")
+    rows = list(with_counts().values_list(*columns))
+    click.echo(tabulate(rows, [name.capitalize() for name in columns], disable_numparse=bool(rows)))
+
+
+@kb.command("map")
+@click.argument("name")
+@annotations_argument
+@click.option("--threshold", type=click.FloatRange(0, 1), help="In place of the stored one.")
+@click.option("--proof", "with_proof", is_flag=True, help="Add each proof, step by step.")
+@parses_option
+@lang_option
+@encoding_option
+@output_option
+def map_sentences(
+    name: str,
+    inputs: Sequence[str],
+    threshold: float | None,
+    with_proof: bool,
+    parses: Path | None,
+    lang: str,
+    encoding: str,
+    output: Path | None,
+) -> None:
+    """Print a source and a target for each, as JSON Lines. A corpus's name serves too."""
+    knowledge = _find(name)
+    from metaeval.experiments.knowledge.mapping import map_records
+
+    knowledge.threshold = knowledge.threshold if threshold is None else threshold
+    records = _records(inputs, lang, encoding)
+    lines = (
+        {"id": record.id} | {key: found[key] for key in found if with_proof or key != "proof"}
+        for record, found in map_records(knowledge, records, len(records), _text(parses))
+    )
+    _write_lines(lines, output)
+
+
+@kb.command()
+@click.argument("name")
+@annotations_argument
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(["text", "csv", "json"], case_sensitive=False),
+    help="Default: as the output file's ending says, else text.",
+)
+@parses_option
+@lang_option
+@encoding_option
+@output_option
+def evaluate(
+    name: str,
+    inputs: Sequence[str],
+    format_name: str | None,
+    parses: Path | None,
+    lang: str,
+    encoding: str,
+    output: Path | None,
+) -> None:
+    """Print precision and recall, on the sentences that it did not learn from."""
+    knowledge = _find(name)
+    from metaeval.experiments.knowledge.evaluation import evaluate_knowledge
+    from metaeval.experiments.knowledge.renderings import EVALUATION_FORMATS, evaluation_text
+
+    records = _records(inputs, lang, encoding)
+    result = evaluate_knowledge(knowledge, records, _text(parses), say_progress)
+    ending = output.suffix[1:].lower() if output else ""
+    with destination(output, "utf-8") as file:
+        file.write(EVALUATION_FORMATS.get(format_name or ending, evaluation_text)(result))
+
+
+@kb.command()
+@click.argument("kb_file", type=EXISTING_FILE)
+@click.argument("observations_file", type=EXISTING_FILE)
+@click.option("--depth", type=click.IntRange(0, 100), default=3, show_default=True)
+@click.option(
+    "--time-limit",
+    type=click.FloatRange(0, 86_400, min_open=True),
+    default=10,
+    show_default=True,
+    help="Seconds for each observation.",
+)
+@encoding_option
+@output_option
+def abduce(
+    kb_file: Path,
+    observations_file: Path,
+    depth: int,
+    time_limit: float,
+    encoding: str,
+    output: Path | None,
+) -> None:
+    """Print each observation's cheapest explanation, as JSON Lines."""
+    from metaeval.experiments.knowledge.reasoning import abduce_files
+
+    with _opened([kb_file, observations_file], encoding) as (axioms, observations):
+        _write_lines(abduce_files(axioms, observations, depth, time_limit, say), output)
+
+
+def _find(name: str) -> "Knowledge":
+    start_django()
+    from metaeval.experiments.knowledge.models import Knowledge
+
+    if found := Knowledge.objects.filter(name=name.strip()).first():
+        return found
+    raise InputError(f"There is no knowledge base named '{name}'. `kb list` shows the names.")
+
+
+@contextmanager
+def _opened(paths: Sequence[Path], encoding: str) -> Iterator[list["Source"]]:
+    from metaeval.formats.sources import Source
+
+    with ExitStack() as stack:
+        yield [Source(stack.enter_context(path.open("rb")), str(path), encoding) for path in paths]
+
+
+def _text(path: Path | None) -> str:
+    with _opened([path] if path else [], "utf-8") as sources:
+        return "".join(source.read_text() for source in sources)
+
+
+def _records(inputs: Sequence[str], lang: str, encoding: str) -> list["Annotation"]:
+    """All are read first, so that a fault in the last line stops the work before it starts."""
+    from metaeval.experiments.knowledge.sentences import records_in, subject_named
+    from metaeval.formats.annotations import read_annotations
+
+    records: list[Annotation] = []
+    left_out = Counter[str]()
+    for given in inputs:
+        if not Path(given).is_file():
+            records += records_in(subject_named(given), lang)[0]
+            continue
+        try:
+            with _opened([Path(given)], encoding) as [source]:
+                records += read_annotations(source, lang, left_out)
+        except InputError as error:
+            raise InputError(f"{given}: {error}") from error
+    for cause, count in left_out.items():
+        say(f"Left out, {cause}: {count:,}.")
+    return records
+
+
+def _write_lines(rows: Iterable[dict[str, Any]], output: Path | None) -> None:
+    with destination(output, "utf-8") as file:
+        file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)

@@ -1,0 +1,161 @@
+"""Importing, editing, searching and exporting a knowledge base's axioms."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Count, Q, QuerySet
+
+from kb_mapping import syntax
+from kb_mapping.knowledge import lemmas_of
+from kb_mapping.logic import Axiom, Origin
+from kb_mapping.spelling import fold
+from metaeval import sql
+from metaeval.errors import InputError
+from metaeval.experiments.errors import plain_errors
+from metaeval.experiments.knowledge.documents import read_document
+from metaeval.experiments.knowledge.models import Knowledge, StoredAxiom, StoredExample
+from metaeval.formats.annotations.record import language_code
+from metaeval.formats.sources import Source
+
+MAX_AXIOMS = 500_000
+MOST_PROBLEMS = 1000
+
+
+def checked_name(name: str) -> str:
+    if not 0 < len(name.strip()) <= 100 or not name.isprintable():
+        raise InputError("A knowledge base needs a name of 1 to 100 printable characters.")
+    return name.strip()
+
+
+def locked_knowledge(name: str) -> Knowledge:
+    """Inside a transaction. It is made if it is new."""
+    return Knowledge.objects.select_for_update().get_or_create(name=checked_name(name))[0]
+
+
+def with_counts() -> QuerySet[Knowledge]:
+    counts = {
+        str(origin): Count("axioms", filter=Q(axioms__origin=origin, axioms__is_off=False))
+        for origin in (Origin.MANUAL, Origin.LEARNED)
+    }
+    return Knowledge.objects.annotate(**counts).order_by("-id")
+
+
+def import_axioms(name: str, sources: Iterable[Source], lang: str = "") -> dict[str, Any]:
+    """Adds those that are well formed and new, and names the others."""
+    lang, axioms, left_out = _language(lang), [], []
+    for source in sources:
+        document = read_document(source)
+        if not document.axioms:
+            cause = f" {document.problems[0]}" if document.problems else ""
+            raise InputError(f"{source.name} holds no axiom.{cause} Nothing was imported.")
+        axioms += document.axioms
+        left_out += [f"{source.name}, line {line}: {cause}" for line, cause in document.problems]
+    if len(axioms) > MAX_AXIOMS:
+        raise InputError(f"An import holds {MAX_AXIOMS:,} axioms at most.")
+    with transaction.atomic():
+        knowledge = locked_knowledge(name)
+        known = set(knowledge.axioms.filter(lang=lang).values_list("text", flat=True))
+        rows = [row_of(knowledge, axiom, lang) for axiom in axioms]
+        if rows := [row for row in rows if row["text"] not in known]:
+            sql.insert_rows(StoredAxiom, rows)
+        knowledge.left_out = left_out[:MOST_PROBLEMS]
+        knowledge.save()
+    counts = {"added": len(rows), "known": len(axioms) - len(rows), "malformed": len(left_out)}
+    return {"knowledge_base": knowledge.pk, **counts, "left_out": knowledge.left_out}
+
+
+def row_of(knowledge: Knowledge, axiom: Axiom, lang: str, fragment: str = "") -> dict[str, Any]:
+    return {
+        "knowledge_id": knowledge.pk,
+        "lang": lang,
+        **_columns(axiom),
+        "is_off": False,
+        "role": str(axiom.concepts[0][0]) if fragment else "",
+        "fragment": fragment,
+    }
+
+
+def add_axiom(knowledge: Knowledge, text: str, lang: str = "") -> StoredAxiom:
+    return StoredAxiom.objects.create(**row_of(knowledge, _written(text), _language(lang)))
+
+
+def change_axiom(
+    stored: StoredAxiom, text: str | None = None, is_off: bool | None = None
+) -> StoredAxiom:
+    """An edited axiom is manual from then on. Learning again keeps it, and one that is off."""
+    changes = {} if is_off is None else {"is_off": is_off}
+    if text is not None and syntax.write_axiom(_written(text)) != stored.text:
+        changes |= _columns(_written(text))
+    if changes and not StoredAxiom.objects.filter(pk=stored.pk).update(**changes):
+        raise InputError("The knowledge base was learned again meanwhile. Find the axiom anew.")
+    stored.refresh_from_db()
+    return stored
+
+
+def search(knowledge: Knowledge, query: str) -> QuerySet[StoredAxiom]:
+    """The axioms that hold every word of the query."""
+    found = knowledge.axioms.all()
+    for word in fold(query.replace("\0", "")).split()[:20]:
+        found = found.filter(search__contains=word[:200])
+    return found
+
+
+def examples_behind(stored: StoredAxiom) -> QuerySet[StoredExample]:
+    examples = StoredExample.objects.filter(knowledge=stored.knowledge_id, lang=stored.lang)
+    if not stored.fragment:
+        return examples.none()
+    return examples.filter(**{f"{stored.role}_fragment": stored.fragment})
+
+
+def in_use(knowledge: Knowledge, lang: str = "") -> QuerySet[StoredAxiom]:
+    axioms = knowledge.axioms.filter(is_off=False)
+    return axioms.filter(lang__in=("", lang)) if lang else axioms
+
+
+def axiom_of(stored: StoredAxiom) -> Axiom:
+    about = {"confidence": stored.confidence, "basis": stored.basis, "id": stored.pk}
+    return replace(syntax.read_axiom(stored.text), origin=Origin(stored.origin), **about)  # type: ignore[arg-type]
+
+
+def exported_lines(knowledge: Knowledge, lang: str = "") -> Iterator[str]:
+    for text, basis in list(in_use(knowledge, _language(lang)).values_list("text", "basis")):
+        yield f"{text} ; {basis}\n" if basis else f"{text}\n"
+
+
+def set_threshold(knowledge: Knowledge, threshold: float) -> None:
+    if not 0 <= threshold <= 1:
+        raise InputError("The threshold is a confidence, from 0 to 1.")
+    knowledge.threshold = threshold
+    knowledge.save(update_fields=["threshold"])
+
+
+def delete_knowledge(knowledge: Knowledge) -> None:
+    knowledge.delete()
+    knowledge.proposer.delete(save=False)
+
+
+def _language(typed: str) -> str:
+    return language_code(typed) if typed.strip() else ""
+
+
+@plain_errors()
+def _written(text: str) -> Axiom:
+    axiom = syntax.read_axiom(text)
+    name = (
+        "" if axiom.name == syntax.LEARNED_NAME else axiom.name
+    )  # else an import would misfile it
+    return replace(axiom, name=name, origin=Origin.MANUAL)
+
+
+def _columns(axiom: Axiom) -> dict[str, Any]:
+    text = syntax.write_axiom(axiom)
+    lemmas = " ".join(lemma for each in axiom.observed for lemma in lemmas_of(each.predicate))
+    return {
+        "text": text,
+        "origin": str(axiom.origin),
+        "confidence": axiom.confidence,
+        "basis": axiom.basis,
+        "search": f"{fold(text)} {axiom.origin} {lemmas} ",
+    }

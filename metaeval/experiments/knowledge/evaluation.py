@@ -1,0 +1,88 @@
+"""The paper's tables: spans or whole sentences; manual, learned or hybrid axioms; by language."""
+
+from collections.abc import Iterable, Sequence
+from itertools import product
+from typing import Any
+
+from kb_mapping import scoring
+from kb_mapping.logic import Origin, Role
+from kb_mapping.spelling import sentence_key
+from metaeval.errors import InputError
+from metaeval.experiments.errors import plain_errors
+from metaeval.experiments.knowledge.axioms import in_use
+from metaeval.experiments.knowledge.mapping import mapper_of, proposer_of
+from metaeval.experiments.knowledge.models import Knowledge
+from metaeval.experiments.knowledge.sentences import Progress, concepts_of, parsed
+from metaeval.formats.annotations import Annotation
+
+KINDS = {
+    "hybrid": {Origin.MANUAL, Origin.LEARNED},
+    "learned": {Origin.LEARNED},
+    "manual": {Origin.MANUAL},
+}
+
+
+@plain_errors()
+def evaluate_knowledge(
+    knowledge: Knowledge, annotations: Iterable[Annotation], parses: str, progress: Progress
+) -> dict[str, Any]:
+    """The first row is the knowledge base as it maps, and the confusions are its own."""
+    records, left_out = _fair(knowledge, annotations)
+    progress(0, f"Parsing {len(records):,} metaphors.")
+    forms = list(parsed(records, len(records), parses, lambda share, _: progress(share / 2, "")))
+    inputs = {"sentence": [form.whole() for form in forms]}
+    if any(form.spans for form in forms):
+        inputs = {"spans": forms} | inputs
+    proposer = proposer_of(knowledge)
+    present = set(in_use(knowledge).order_by().values_list("origin", flat=True).distinct())
+    present |= {Origin.LEARNED} if proposer or not present else set()
+    variants = list(product(inputs, (kind for kind in KINDS if KINDS[kind] <= present)))
+    rows, curves, confusions = [], [], []
+    for done, (given, kind) in enumerate(variants):
+        progress(0.5 + done / len(variants) / 2, f"Mapping: {given}, {kind} axioms.")
+        mapper = mapper_of(knowledge, None if kind == "manual" else proposer, KINDS[kind])
+        mappings = mapper.map(inputs[given])
+        outcomes = list(map(scoring.Outcome.of, mappings, map(concepts_of, records)))
+        variant = {"input": given, "axioms": kind}
+        rows += [variant | row for row in _by_language(outcomes, mapper.threshold)]
+        points = scoring.thinned(scoring.curve(outcomes, Role.SOURCE))
+        curves.append(variant | {"points": [point._asdict() for point in points]})
+        if not done:
+            confusions = scoring.confusions(outcomes, mapper.threshold)
+    return {
+        "knowledge_base": knowledge.name,
+        "threshold": knowledge.threshold,
+        "left_out": left_out,
+        "rows": rows,
+        "curves": curves,
+        "confusions": confusions,
+    }
+
+
+def _fair(
+    knowledge: Knowledge, annotations: Iterable[Annotation]
+) -> tuple[list[Annotation], dict[str, int]]:
+    """The labelled metaphors whose sentences the knowledge base has not learned from."""
+    records = list(annotations)
+    labelled = [r for r in records if r.is_metaphor is not False and all(concepts_of(r).values())]
+    learned_from = set(knowledge.examples.values_list("sentence", flat=True))
+    fair = [record for record in labelled if sentence_key(record.text) not in learned_from]
+    if not labelled:
+        raise InputError("No metaphor has both a source and a target concept to score against.")
+    if not fair:
+        raise InputError(
+            f"'{knowledge}' learned from all these sentences, so they cannot score it. "
+            "Use other sentences, or learn again with a share held out."
+        )
+    left_out = {
+        "without both concepts": len(records) - len(labelled),
+        "in sentences that were learned from": len(labelled) - len(fair),
+    }
+    return sorted(fair, key=lambda r: r.lang), {cause: n for cause, n in left_out.items() if n}
+
+
+def _by_language(outcomes: Sequence[scoring.Outcome], threshold: float) -> list[dict[str, Any]]:
+    languages = sorted({outcome.lang for outcome in outcomes})
+    groups = {"all": outcomes} if len(languages) > 1 else {}
+    groups |= {lang: [each for each in outcomes if each.lang == lang] for lang in languages}
+    return [{"lang": lang} | scoring.score(group, threshold) for lang, group in groups.items()]

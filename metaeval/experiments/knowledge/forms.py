@@ -1,0 +1,91 @@
+from django import forms
+
+from metaeval.corpora.annotation.gold import complete_sets
+from metaeval.corpora.models import complete_corpora
+from metaeval.experiments.knowledge.options import LEARNERS, LearningOptions
+from metaeval.formats.sources import ENCODINGS
+from metaeval.forms import ManyFiles
+
+CODES = "A code such as en, es, fa or ru."
+
+
+def parses_field() -> forms.FileField:
+    help_text = "Optional. CoNLL-U for all the sentences, in place of the built-in parsing."
+    return forms.FileField(required=False, help_text=help_text)
+
+
+def share_field(name: str, help_text: str) -> forms.FloatField:
+    return forms.FloatField(initial=getattr(LearningOptions, name), help_text=help_text)
+
+
+class LearnForm(forms.Form):
+    name = forms.CharField(
+        max_length=100, help_text="An existing one keeps its manual axioms and learns anew."
+    )
+    sets = forms.ModelMultipleChoiceField(
+        complete_sets(), widget=forms.CheckboxSelectMultiple, label="Annotation sets"
+    )
+    learner = forms.ChoiceField(choices=LEARNERS)
+    hold_out = share_field(
+        "hold_out", "The share of sentences to keep for evaluation, such as 0.1."
+    )
+    purity = share_field("purity", "The share of a phrase's examples that must have one concept.")
+    precision = share_field("precision", "For sources. It sets the weighted learner's threshold.")
+    encoder = forms.CharField(
+        required=False, help_text="Optional. An embedding model's name on Hugging Face, or folder."
+    )
+    parses = parses_field()
+
+
+class ImportForm(forms.Form):
+    name = forms.CharField(max_length=100, help_text="An existing one is added to.")
+    uploads = forms.Field(
+        label="Files", widget=ManyFiles, help_text="In the syntax of Metaphor-ADP."
+    )
+    lang = forms.CharField(
+        label="Language", required=False, help_text=f"{CODES} Empty: for every language."
+    )
+    encoding = forms.ChoiceField(choices=ENCODINGS)
+
+
+class AxiomForm(forms.Form):
+    text = forms.CharField(
+        label="Axiom",
+        widget=forms.Textarea({"rows": 3, "dir": "ltr", "spellcheck": "false"}),
+        max_length=10_000,
+        help_text="Such as (B (=> (S#ABYSS e :0.1) (^ (bottomless-adj e2 x) (pit-nn e x)))). "
+        "S# marks a source and TS# a target. The cheaper axiom wins, and 0.1 beats a learned one.",
+    )
+
+
+class NewAxiomForm(AxiomForm):
+    lang = ImportForm.base_fields["lang"]
+
+
+class ThresholdForm(forms.Form):
+    threshold = forms.FloatField(help_text="Under this confidence, it gives no answer.")
+
+
+class TryForm(forms.Form):
+    text = forms.CharField(label="Sentence", max_length=2000)
+    source = forms.CharField(label="Source words", required=False)
+    target = forms.CharField(label="Target words", required=False)
+    lang = forms.CharField(label="Language", initial="en", help_text=CODES)
+
+
+class SurveyForm(forms.Form):
+    corpus = forms.ModelChoiceField(
+        complete_corpora(), required=False, help_text="Its whole sentences are mapped."
+    )
+    lang = forms.CharField(label="The corpus's language", initial="en", help_text=CODES)
+    annotation_set = forms.ModelChoiceField(
+        complete_sets(), required=False, label="Or an annotation set", help_text="Its spans are."
+    )
+    parses = parses_field()
+
+
+class EvaluationForm(forms.Form):
+    annotation_set = forms.ModelChoiceField(
+        complete_sets(), help_text="Sentences that the knowledge base learned from are left out."
+    )
+    parses = parses_field()

@@ -1,0 +1,150 @@
+"""Learning a knowledge base's axioms, in place of those that it learned before."""
+
+import io
+import uuid
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from kb_mapping import training
+from kb_mapping.learning import Example, fragment_of
+from kb_mapping.logic import Origin, Role
+from kb_mapping.proposing import ANY_LANGUAGE, ENCODERS, Proposer
+from kb_mapping.spelling import sentence_key
+from metaeval import sql
+from metaeval.errors import InputError
+from metaeval.experiments.errors import plain_errors
+from metaeval.experiments.knowledge.axioms import checked_name, locked_knowledge, row_of
+from metaeval.experiments.knowledge.models import (
+    FRAGMENT_LENGTH,
+    Knowledge,
+    StoredAxiom,
+    StoredExample,
+)
+from metaeval.experiments.knowledge.options import LearningOptions
+from metaeval.experiments.knowledge.sentences import Progress, concepts_of, parsed, spans_of
+from metaeval.formats.annotations import Annotation
+
+MAX_EXAMPLES = 1_000_000
+PARSING_SHARE = 0.5  # of the time
+
+
+@plain_errors()
+def learn_knowledge(
+    name: str,
+    annotations: Iterable[Annotation],
+    options: LearningOptions,
+    parses: str,
+    progress: Progress,
+) -> Knowledge:
+    checked_name(name)
+    records, left_out = _usable(annotations, options.hold_out)
+    progress(0, f"Parsing {len(records):,} examples.")
+    forms = parsed(
+        records, len(records), parses, lambda share, _: progress(share * PARSING_SHARE, "")
+    )
+    examples = [
+        Example(sentence_key(record.text), form.filtered(), concepts_of(record))
+        for record, form in zip(records, forms, strict=True)
+    ]
+    proposer = None
+    if options.learner == "weighted":
+        proposer = Proposer({ANY_LANGUAGE: [options.encoder]} if options.encoder else ENCODERS)
+    progress(PARSING_SHARE, "Learning, with cross-validation.")
+    learned = training.learn(
+        examples,
+        proposer,
+        options.purity,
+        options.precision,
+        lambda share: progress(PARSING_SHARE + share * (1 - PARSING_SHARE), ""),
+    )
+    summary = asdict(options) | {
+        "examples": len(examples),
+        "languages": dict(Counter(record.lang for record in records)),
+        "left_out": dict(left_out),
+        "axioms": len(learned.axioms),
+        "threshold": learned.threshold,
+        "is_calibrated": learned.is_calibrated,
+        "validation": learned.validation,
+    }
+    progress(1, "")  # the last chance to cancel
+    return _store(name, learned, summary, records, examples)
+
+
+def _usable(
+    annotations: Iterable[Annotation], hold_out: float
+) -> tuple[list[Annotation], Counter[str]]:
+    usable, seen, left_out = [], set(), Counter[str]()
+    for record in annotations:
+        spans, concepts = spans_of(record), concepts_of(record)
+        identity = record.id, record.text, *spans.values(), *map(tuple, concepts.values())
+        if record.is_metaphor is False:
+            left_out["marked as no metaphor"] += 1
+        elif not any(spans[role] and concepts[role] for role in Role):
+            left_out["without a span that has a concept"] += 1
+        elif identity in seen:
+            left_out["given twice"] += 1
+        elif hold_out and training.is_held_out(sentence_key(record.text), hold_out):
+            left_out["held out for evaluation"] += 1
+        else:
+            usable.append(record)
+            seen.add(identity)
+        if len(usable) > MAX_EXAMPLES:
+            raise InputError(f"A knowledge base learns from {MAX_EXAMPLES:,} examples at most.")
+    if not usable:
+        causes = "".join(f" Left out, {cause}: {count:,}." for cause, count in left_out.items())
+        raise InputError(f"There is no metaphor with a span and a concept to learn from.{causes}")
+    return sorted(usable, key=lambda record: record.lang), left_out
+
+
+def _store(
+    name: str,
+    learned: training.Learned,
+    summary: dict[str, Any],
+    records: Sequence[Annotation],
+    examples: Sequence[Example],
+) -> Knowledge:
+    example_rows, file = list(map(_example_row, records, examples)), ""
+    if learned.proposer:
+        learned.proposer.save(buffer := io.BytesIO())
+        file = f"knowledge/{uuid.uuid4().hex}.npz"
+        default_storage.save(file, ContentFile(buffer.getvalue()))
+    with transaction.atomic():
+        knowledge = locked_knowledge(name)
+        earlier_file = knowledge.proposer.name
+        learned_here = knowledge.axioms.exclude(fragment="")
+        learned_here.filter(origin=Origin.LEARNED, is_off=False).delete()
+        overruled = set(learned_here.values_list("lang", "fragment"))
+        axiom_rows = [
+            row_of(knowledge, axiom, lang, fragment[:FRAGMENT_LENGTH])
+            for axiom, lang, fragment in learned.axioms
+            if (lang, fragment[:FRAGMENT_LENGTH]) not in overruled
+        ]
+        if axiom_rows:
+            sql.insert_rows(StoredAxiom, axiom_rows)
+        knowledge.examples.all().delete()
+        sql.insert_rows(StoredExample, [{"knowledge_id": knowledge.pk} | r for r in example_rows])
+        knowledge.proposer.name, knowledge.learning = file, summary
+        knowledge.threshold = learned.threshold
+        knowledge.save()
+    if earlier_file:
+        default_storage.delete(earlier_file)
+    return knowledge
+
+
+def _example_row(record: Annotation, example: Example) -> dict[str, Any]:
+    labelled = example.labelled_roles()
+    fragments = {role: fragment_of(example.form, role) if role in labelled else "" for role in Role}
+    return {
+        "sentence": example.sentence,
+        "lang": record.lang,
+        "text": record.text,
+        "spans": sql.as_json(spans_of(record)),
+        "concepts": sql.as_json(example.concepts),
+        **{f"{role}_fragment": fragment[:FRAGMENT_LENGTH] for role, fragment in fragments.items()},
+    }

@@ -1,0 +1,102 @@
+from django.db import models
+from django.utils import timezone
+
+from metaeval.jobs.models import Job
+
+FRAGMENT_LENGTH = 300
+
+
+class Knowledge(models.Model):
+    """A knowledge base. Manual and learned axioms together make it a hybrid."""
+
+    name = models.CharField(max_length=100, unique=True)
+    threshold = models.FloatField(default=0)  # the confidence that an answer needs
+    proposer = models.FileField(upload_to="knowledge", max_length=300, blank=True)
+    learning = models.JSONField(null=True)  # the settings and results of the last learning
+    left_out = models.JSONField(default=list)  # the malformed axioms of the last import
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class StoredAxiom(models.Model):
+    knowledge = models.ForeignKey(Knowledge, models.CASCADE, related_name="axioms")
+    lang = models.CharField(max_length=3, blank=True)  # none: every language
+    text = models.TextField()
+    origin = models.CharField(max_length=10)
+    confidence = models.FloatField()
+    basis = models.TextField(blank=True)
+    is_off = models.BooleanField(default=False)
+    search = models.TextField()  # its folded text, then its lemmas between blanks
+    # Only if it was learned here: the span that it came from, and its examples' literals.
+    role = models.CharField(max_length=10, blank=True)
+    fragment = models.CharField(max_length=FRAGMENT_LENGTH, blank=True)
+
+    class Meta:
+        ordering = ["id"]
+
+
+class StoredExample(models.Model):
+    """A copy of what was learned from, as annotations may change."""
+
+    knowledge = models.ForeignKey(Knowledge, models.CASCADE, related_name="examples")
+    sentence = models.CharField(max_length=32)  # its `sentence_key`
+    lang = models.CharField(max_length=3)
+    text = models.TextField()
+    spans = models.JSONField()  # by role
+    concepts = models.JSONField()  # by role
+    source_fragment = models.CharField(max_length=FRAGMENT_LENGTH, blank=True)
+    target_fragment = models.CharField(max_length=FRAGMENT_LENGTH, blank=True)
+
+    class Meta:
+        ordering = ["id"]
+
+
+class Evaluation(models.Model):
+    knowledge = models.ForeignKey(Knowledge, models.CASCADE, related_name="evaluations")
+    job = models.OneToOneField(Job, models.SET_NULL, null=True)  # a repeated job adds no second
+    title = models.TextField()
+    result = models.JSONField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-id"]
+
+
+class Survey(models.Model):
+    """The mapping of a whole corpus or annotation set. It is hidden until it has its counts."""
+
+    knowledge = models.ForeignKey(Knowledge, models.CASCADE, related_name="surveys")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True)
+    title = models.TextField()
+    sentence_count = models.PositiveIntegerField(null=True)
+    pairs = models.JSONField(default=list)  # [source, target, count], the commonest first
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-id"]
+
+    @property
+    def answer_count(self) -> int:
+        return sum(count for _, _, count in self.pairs)
+
+
+class Mapped(models.Model):
+    """A sentence of a survey that got an answer."""
+
+    survey = models.ForeignKey(Survey, models.CASCADE, related_name="answers")
+    key = models.TextField()
+    lang = models.CharField(max_length=3)
+    text = models.TextField()
+    source = models.TextField()
+    target = models.TextField()
+    confidence = models.FloatField()
+    explanation = models.TextField()
+    proof = models.JSONField()
+
+    class Meta:
+        ordering = ["id"]

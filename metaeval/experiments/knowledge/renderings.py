@@ -1,0 +1,96 @@
+"""Scores, heat maps and marked sentences, made ready to show."""
+
+import csv
+import io
+import json
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import pairwise, product
+from typing import Any
+
+from tabulate import tabulate
+
+from metaeval.formats.spreadsheets import as_text
+
+MEASURES = list(product(("source", "target"), ("precision", "recall")))
+LABELS = ("input", "axioms", "lang", "items", "answered")
+SHADES = 5
+
+
+def percent(share: Mapping[str, float] | None) -> str:
+    if share is None:
+        return "none"
+    return f"{share['value']:.1%} ({100 * share['low']:.1f} to {100 * share['high']:.1f})"
+
+
+def left_out_lines(left_out: Mapping[str, int]) -> list[str]:
+    return [f"Left out, {cause}: {count:,}." for cause, count in left_out.items()]
+
+
+def learning_lines(learning: Mapping[str, Any]) -> list[str]:
+    lines = [f"Learned {learning['axioms']:,} axioms from {learning['examples']:,} examples."]
+    lines += left_out_lines(learning["left_out"])
+    threshold, precision = f"{learning['threshold']:.3f}", f"{learning['precision']:.0%}"
+    if learning["is_calibrated"]:
+        lines.append(
+            f"Cross-validation set the threshold at {threshold}, for {precision} precision."
+        )
+    elif learning["learner"] == "weighted":
+        lines.append(
+            f"Cross-validation found no threshold that gives {precision} precision, as the "
+            f"examples are too few or disagree. It is a cautious {threshold}."
+        )
+    return lines
+
+
+def evaluation_text(result: Mapping[str, Any]) -> str:
+    rows = [
+        [*(row[label] for label in LABELS), *(percent(row[role][of]) for role, of in MEASURES)]
+        for row in result["rows"]
+    ]
+    header = [name.capitalize() for name in (*LABELS, *map(" ".join, MEASURES))]
+    parts = [tabulate(rows, header), "95% intervals in brackets."]
+    parts += left_out_lines(result["left_out"])
+    if result["confusions"]:
+        parts += ["", "The commonest confusions of the first row:"]
+        parts.append(tabulate(result["confusions"], "keys"))
+    return "\n".join(parts) + "\n"
+
+
+def evaluation_csv(result: Mapping[str, Any]) -> str:
+    ends = {"value": "", "low": "_low", "high": "_high"}
+    writer = csv.writer(table := io.StringIO())
+    writer.writerow([*LABELS, *(f"{r}_{of}{end}" for r, of in MEASURES for end in ends.values())])
+    for row in result["rows"]:
+        shares = ((row[role][of] or {}).get(end) for role, of in MEASURES for end in ends)
+        writer.writerow([*(as_text(str(row[label])) for label in LABELS), *shares])
+    return table.getvalue()
+
+
+EVALUATION_FORMATS: dict[str, Callable[[Mapping[str, Any]], str]] = {
+    "text": evaluation_text,
+    "csv": evaluation_csv,
+    "json": lambda result: json.dumps(result, ensure_ascii=False, indent=2) + "\n",
+}
+
+
+def heat_map(pairs: Sequence[Sequence[Any]]) -> dict[str, Any]:
+    """Rows and columns by their totals. Shades follow the logarithm of the count."""
+    sources, targets = Counter[str](), Counter[str]()
+    for source, target, count in pairs:
+        sources[source] += count
+        targets[target] += count
+    scale = math.log(max((count for _, _, count in pairs), default=1) + 1)
+    cells = {(s, t): (count, 1 + int(SHADES * math.log(count) / scale)) for s, t, count in pairs}
+    return {"sources": sources.most_common(), "targets": targets.most_common(), "cells": cells}
+
+
+def pieces(text: str, spans: Mapping[str, Iterable[Sequence[int] | None]]) -> list[tuple[str, str]]:
+    """The text cut at the spans' ends: each piece with its role, or none."""
+    marked = [(s[0], s[1], role) for role, its_spans in spans.items() for s in its_spans if s]
+    cuts = sorted({0, len(text), *(offset for start, end, _ in marked for offset in (start, end))})
+    return [
+        (text[left:right], next((role for start, end, role in marked if start <= left < end), ""))
+        for left, right in pairwise(cuts)
+    ]

@@ -8,7 +8,7 @@ import numpy as np
 
 from kb_mapping.errors import MappingError
 
-BATCH, MAX_PIECES = 256, 32
+BATCH, MAX_PIECES = 128, 32
 
 
 class Encoder:
@@ -20,7 +20,8 @@ class Encoder:
 
     def __call__(self, phrases: Sequence[str]) -> np.ndarray:
         """A unit row for each."""
-        new = sorted(set(phrases) - self._known.keys(), key=lambda phrase: (len(phrase), phrase))
+        new = sorted(set(phrases) - self._known.keys())
+        new.sort(key=lambda phrase: len(self._loaded[0].tokenize(phrase)))  # for little padding
         for start in range(0, len(new), BATCH):
             batch = new[start : start + BATCH]
             self._known.update(zip(batch, self._encode(batch), strict=True))

@@ -51,6 +51,7 @@ JOB_KINDS = {
     "quality": "metaeval.studies.tasks.assess_quality",
     "prolific": "metaeval.studies.tasks.sync_prolific",
     "corpus": "metaeval.corpora.tasks.import_uploaded_corpus",
+    "annotations": "metaeval.corpora.annotation.tasks.add_to_set",
     "stage": "metaeval.experiments.tasks.run_stage",
     "quick-look": "metaeval.experiments.tasks.quick_look",
     "pair": "metaeval.experiments.tasks.add_own_pair",
@@ -75,6 +76,7 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
     "drf_spectacular",
     "rest_framework.authtoken",
+    "metaeval.accounts",
     "metaeval.jobs",
     "metaeval.studies",
     "metaeval.corpora",
@@ -89,6 +91,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "metaeval.accounts.confinement.ConfineAnnotators",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 ROOT_URLCONF = "metaeval.urls"
@@ -125,6 +128,7 @@ SPACY_MODEL = os.environ.get("METAEVAL_SPACY_MODEL", "")
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "studies"
 LOGOUT_REDIRECT_URL = "sign-in"
+PASSWORD_RESET_TIMEOUT = 7 * 24 * 3600  # how long an annotator's invitation lasts
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword", "NumericPassword")
@@ -154,6 +158,8 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
     "ENUM_NAME_OVERRIDES": {
         "StudyState": "metaeval.studies.models.StudyState",
+        "PassageState": "metaeval.corpora.models.PassageState",
+        "ClaimState": "metaeval.corpora.models.ClaimState",
         "JobState": "metaeval.jobs.models.JobState",
         "PairState": "metaeval.experiments.models.PairState",
     },

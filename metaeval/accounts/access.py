@@ -7,8 +7,8 @@ from rest_framework.authtoken.models import Token
 
 
 def welcome_key() -> str | None:
-    """The secret in the link that creates the first account; None once there is an account."""
-    if User.objects.exists():
+    """The secret in the link that creates the first account; None once a researcher has one."""
+    if User.objects.filter(annotator=None).exists():
         return None
     return salted_hmac("first account", "", algorithm="sha256").hexdigest()[:32]
 

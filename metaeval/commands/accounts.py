@@ -6,18 +6,23 @@ from metaeval.errors import InputError
 
 @click.group()
 def account() -> None:
-    """Set passwords and make API tokens."""
+    """Invite annotators, and set roles, passwords and API tokens."""
 
 
 @account.command("password")
 @click.argument("username")
 @click.password_option(help="Asked for if left out.")
-def set_password(username: str, password: str) -> None:
+@click.option("--annotator", is_flag=True, help="Make it an annotator's account.")
+def set_password(username: str, password: str, annotator: bool) -> None:
     """Set USERNAME's password. A new name gets a new administrator's account."""
     start_django()
     from django.contrib.auth.models import User
     from django.contrib.auth.password_validation import validate_password
     from django.core.exceptions import ValidationError
+    from django.db import transaction
+
+    from metaeval.accounts.roles import set_role
+    from metaeval.accounts.throttling import forget_attempts
 
     known = User.objects.filter(username=username).first()
     user = known or User(username=username, is_staff=True, is_superuser=True)
@@ -27,7 +32,11 @@ def set_password(username: str, password: str) -> None:
         validate_password(password, user)
     except ValidationError as error:
         raise InputError(" ".join(error.messages)) from error
-    user.save()
+    with transaction.atomic():
+        user.save()
+        if annotator:
+            set_role(user, "annotator")
+    forget_attempts(username)
     click.echo(f"{'Changed the password of' if known else 'Created'} {username}.", err=True)
 
 
@@ -36,11 +45,44 @@ def set_password(username: str, password: str) -> None:
 def token(username: str) -> None:
     """Print a new API token for USERNAME. Their old one stops working."""
     start_django()
-    from django.contrib.auth.models import User
-
     from metaeval.accounts.access import replace_token
+    from metaeval.accounts.roles import find_account
 
-    user = User.objects.filter(username=username).first()
-    if user is None:
-        raise InputError(f"There is no account '{username}'. `account password` creates one.")
-    click.echo(replace_token(user))
+    click.echo(replace_token(find_account(username)))
+
+
+@account.command()
+@click.argument("username")
+def invite(username: str) -> None:
+    """Print the link at which the annotator USERNAME, new or known, chooses a password."""
+    start_django()
+    from metaeval.accounts.roles import invite_annotator
+    from metaeval.addresses import full_url
+
+    click.echo(full_url(invite_annotator(username)))
+
+
+@account.command("role")
+@click.argument("username")
+@click.argument("role", type=click.Choice(["researcher", "annotator"], case_sensitive=False))
+def change_role(username: str, role: str) -> None:
+    """Let USERNAME see the whole install, or only their queue."""
+    start_django()
+    from metaeval.accounts.roles import find_account, set_role
+
+    set_role(find_account(username), role)
+    click.echo(f"The role of {username} is {role}.", err=True)
+
+
+@account.command("list")
+def list_accounts() -> None:
+    """Show each account and its role."""
+    start_django()
+    from django.contrib.auth.models import User
+    from tabulate import tabulate
+
+    from metaeval.accounts.roles import role_of
+
+    users = User.objects.select_related("annotator").order_by("username")
+    rows = [(user.username, role_of(user)) for user in users]
+    click.echo(tabulate(rows, ("Account", "Role"), disable_numparse=bool(rows)))

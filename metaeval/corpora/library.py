@@ -1,13 +1,16 @@
 """Reading, searching and removing corpora."""
 
 from collections.abc import Iterator
+from typing import TypeVar
 
 from django.db import transaction
-from django.db.models import ProtectedError, QuerySet
+from django.db.models import Model, ProtectedError, QuerySet
 
 from metaeval import sql
 from metaeval.corpora.models import Corpus, Sentence, VerbLabel
 from metaeval.errors import InputError
+
+Row = TypeVar("Row", bound=Model)
 
 CHUNK = 20_000
 
@@ -26,8 +29,11 @@ def labels_of(corpus: Corpus) -> QuerySet[VerbLabel]:
 
 
 def search(corpus: Corpus, query: str) -> QuerySet[Sentence]:
-    """The sentences that hold every word of the query."""
-    found = corpus.sentences.order_by("number").prefetch_related("labels")
+    return holding_words(corpus.sentences.order_by("number").prefetch_related("labels"), query)
+
+
+def holding_words(found: QuerySet[Row], query: str) -> QuerySet[Row]:
+    """The rows whose text holds every word of the query."""
     for word in query.replace("\0", "").split()[:20]:
         found = found.filter(text__icontains=word[:200])
     return found

@@ -138,11 +138,11 @@ class Claim(models.Model):
     """A passage was handed to an annotator. It keeps their place for a while, and their access."""
 
     passage = models.ForeignKey(Passage, models.CASCADE, related_name="claims", db_index=False)
-    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    user = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
     state = models.CharField(max_length=8, choices=ClaimState, default=ClaimState.OPEN)
     held_until = models.DateTimeField()
     suggestions = models.JSONField(default=dict)  # what was offered, by pair of spans
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["passage", "user"], name="claim_once")]
-        indexes = [models.Index(fields=["user", "state"], name="claim_state")]
+        indexes = [models.Index(fields=["user", "held_until"], name="claim_order")]

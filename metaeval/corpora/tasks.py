@@ -2,7 +2,8 @@
 
 import shutil
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from django.core.files.storage import default_storage
@@ -19,26 +20,39 @@ from metaeval.jobs.supervision import start_job
 SHORT_IMPORT_BYTES = 500_000
 
 
-def start_corpus_import(name: str, files: Sequence[UploadedFile], encoding: str) -> Job:
-    check_name(name)
+def store_uploads(files: Sequence[UploadedFile]) -> tuple[list[str], bool]:
+    """Their names in the storage, and whether they are small enough for a short job."""
     size = sum(file.size or 0 for file in files)
     if size > MAX_BYTES:
-        raise InputError(f"An upload holds {MAX_MEGABYTES} MB at most. `corpus import` takes more.")
+        raise InputError(f"An upload holds {MAX_MEGABYTES} MB at most. A command takes more.")
     folder = f"uploads/{uuid.uuid4().hex}"
     stored = [default_storage.save(f"{folder}/{file.name}", file) for file in files]
+    return stored, size <= SHORT_IMPORT_BYTES
+
+
+@contextmanager
+def consumed_uploads(stored: Sequence[str]) -> Iterator[list[Path]]:
+    """Removes them afterwards, unless the job broke off and may be tried again."""
+    paths = [Path(default_storage.path(file)) for file in stored]
+    try:
+        yield paths
+    except InputError:
+        shutil.rmtree(paths[0].parent)
+        raise
+    shutil.rmtree(paths[0].parent)
+
+
+def start_corpus_import(name: str, files: Sequence[UploadedFile], encoding: str) -> Job:
+    check_name(name)
+    stored, short = store_uploads(files)
     parameters = {"name": name, "files": stored, "encoding": encoding}
-    title, short = f"Import the corpus {name}", size <= SHORT_IMPORT_BYTES
+    title = f"Import the corpus {name}"
     return start_job("corpus", title, parameters, page=reverse("corpora"), short=short)
 
 
 def import_uploaded_corpus(
     attempt: Attempt, name: str, files: list[str], encoding: str
 ) -> dict[str, int]:
-    paths = [Path(default_storage.path(file)) for file in files]
-    try:
+    with consumed_uploads(files) as paths:
         corpus = import_corpus(name, paths, encoding, attempt.progress)
-    except InputError:
-        shutil.rmtree(paths[0].parent)
-        raise
-    shutil.rmtree(paths[0].parent)
     return {"corpus": corpus.pk, "sentences": corpus.sentence_count, "labels": corpus.label_count}

@@ -12,6 +12,8 @@ from metaeval.formats.sources import ENCODINGS, MAX_MEGABYTES
 from metaeval.jobs.views import follow
 from metaeval.paging import page_of
 
+STREAMED_ENCODINGS = [("utf-8", "UTF-8"), ("utf-16", "UTF-16"), *ENCODINGS[1:]]
+
 
 class ManyFiles(forms.FileInput):
     allow_multiple_selected = True
@@ -22,7 +24,7 @@ class CorpusForm(forms.Form):
     uploads = forms.Field(
         label="Files", widget=ManyFiles, help_text=f"One or several, up to {MAX_MEGABYTES} MB."
     )
-    encoding = forms.ChoiceField(choices=[("utf-8", "UTF-8"), ("utf-16", "UTF-16"), *ENCODINGS[1:]])
+    encoding = forms.ChoiceField(choices=STREAMED_ENCODINGS)
 
 
 def corpus_list(request: HttpRequest) -> HttpResponse:

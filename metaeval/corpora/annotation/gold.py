@@ -37,5 +37,5 @@ def records_of(passage: Passage, marks: Sequence[Mark], **about: Any) -> Iterato
     )
     free = (name for name in names if name not in taken)
     for mark in marks or [Mark(is_metaphor=False)]:
-        fields = msgspec.structs.asdict(mark) | {"id": mark.id or next(free)}
+        fields: dict[str, Any] = msgspec.structs.asdict(mark) | {"id": mark.id or next(free)}
         yield Annotation(lang=passage.lang, text=passage.text, **fields, **about)

@@ -4,8 +4,15 @@ from collections.abc import Hashable, Iterable
 from typing import Any
 
 import msgspec
+import regex
+import sentencex
 
+from metaeval.errors import InputError
 from metaeval.formats.annotations import Annotation, Span, Suggestion
+from metaeval.formats.annotations.record import check_inside
+
+LETTER = regex.compile(r"\X")  # with its accents; a compound emoji is one
+BLANK = regex.compile(r"[\s\p{Cf}]+")
 
 
 class Mark(msgspec.Struct, omit_defaults=True):
@@ -46,5 +53,49 @@ def meaning_of(marks: Iterable[Mark]) -> frozenset[Hashable]:
     return frozenset(mark.meaning for mark in marks)
 
 
+def enriched(mark: Mark, others: Iterable[Mark]) -> Mark:
+    """Of marks on the same spans, only one may have roles, or have come with a suggestion."""
+    for other in others:
+        if other.spans == mark.spans:
+            mark = msgspec.structs.replace(
+                mark,
+                id=mark.id or other.id,
+                roles=mark.roles or other.roles,
+                lf=mark.lf or other.lf,
+                suggested=mark.suggested or other.suggested,
+            )
+    return mark
+
+
 def mark_of(record: Annotation) -> Mark:
     return msgspec.convert(record, Mark, from_attributes=True)
+
+
+def tidy_span(text: str, span: Span | None, side: str) -> Span:
+    """Whole letters, with no blank at either end."""
+    if span is None:
+        raise InputError(f"Select the {side} words.")
+    check_inside(text, span, side)
+    letters = [
+        letter.span()
+        for letter in LETTER.finditer(text)
+        if letter.end() > span[0] and letter.start() < span[1] and not BLANK.fullmatch(letter[0])
+    ]
+    if not letters:
+        raise InputError(f"The {side} span {list(span)} holds only blanks.")
+    return letters[0][0], letters[-1][1]
+
+
+def tidy_spans(text: str, lang: str, source: Span | None, target: Span | None) -> tuple[Span, Span]:
+    """A metaphor's two spans do not overlap, and lie in one sentence."""
+    source, target = tidy_span(text, source, "source"), tidy_span(text, target, "target")
+    earlier, later = sorted((source, target))
+    if earlier[1] > later[0]:
+        raise InputError("The source and the target overlap. Each needs words of its own.")
+    ends = (one["end_index"] for one in sentencex.get_sentence_boundaries(lang, text))
+    if end := next((end for end in ends if earlier[0] < end < later[1]), None):
+        raise InputError(
+            "The source and the target must lie in one sentence, "
+            f"but one ends with '{text[max(end - 30, 0) : end].strip()}'."
+        )
+    return source, target

@@ -8,7 +8,7 @@ import msgspec
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast, Coalesce
 
-from metaeval.corpora.annotation.marks import Mark, meaning_of
+from metaeval.corpora.annotation.marks import Mark, enriched, meaning_of
 from metaeval.corpora.models import Answer, Passage, PassageState
 
 CHUNK = 900  # passages a query, within older SQLite's limit on parameters
@@ -82,16 +82,12 @@ def gold_marks(opinions: Sequence[Opinion], wanted: int) -> list[Mark] | None:
         return None
     if state == PassageState.SETTLED:
         return next(one.marks for one in opinions if one.is_settlement)
-    if state != PassageState.AGREED:
-        return opinions[0].marks
-    # They agree on spans and concepts, but only one may have roles, or have seen a suggestion.
-    merged: dict[object, Mark] = {}
-    for mark in (mark for one in opinions for mark in one.marks):
-        first = merged.get(mark.meaning, mark)
-        merged[mark.meaning] = msgspec.structs.replace(
-            first,
-            roles=first.roles or mark.roles,
-            lf=first.lf or mark.lf,
-            suggested=first.suggested or mark.suggested,
-        )
-    return list(merged.values())
+    others = [mark for one in opinions[1:] for mark in one.marks]
+    return [enriched(mark, others) for mark in opinions[0].marks]
+
+
+def shared_marks(opinions: Sequence[Opinion]) -> list[Mark]:
+    """The metaphors that everybody marked alike, from which settling starts."""
+    meanings = [meaning_of(one.marks) for one in opinions]
+    first = opinions[0].marks if opinions else []
+    return [mark for mark in first if all(mark.meaning in meaning for meaning in meanings)]

@@ -1,0 +1,189 @@
+"""Adding sentences, with or without labels, to a set: all of them or none."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+from django.db import connection, transaction
+from django.db.models import Max
+from django.utils import timezone
+
+from metaeval import sql
+from metaeval.corpora.annotation.inventory import Inventory
+from metaeval.corpora.annotation.marks import Mark, mark_of, meaning_of
+from metaeval.corpora.annotation.outcomes import CHUNK, Opinion, opinions_of, standing
+from metaeval.corpora.annotation.sets import create_set, locked_set
+from metaeval.corpora.models import AnnotationSet, Answer, Passage
+from metaeval.errors import InputError
+from metaeval.formats.annotations import Annotation
+
+MAX_RECORDS = 250_000  # an import is one transaction, for which other writers wait
+
+
+@dataclass
+class Added:
+    sentences: int = 0
+    already_there: int = 0
+    annotations: int = 0
+    languages: Counter[str] = field(default_factory=Counter)
+    new_concepts: list[str] = field(default_factory=list)
+    left_out: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def summary(self) -> str:
+        languages = ", ".join(f"{count:,} {lang}" for lang, count in self.languages.most_common())
+        parts = {
+            "Sentences added": f"{self.sentences:,}" + (languages and f" ({languages})"),
+            "Already in the set": self.already_there and f"{self.already_there:,}",
+            "Annotations added": self.annotations and f"{self.annotations:,}",
+            "New concepts": ", ".join(self.new_concepts),
+            "Left out": ", ".join(f"{what} ({n:,})" for what, n in self.left_out.items() if n),
+        }
+        return " ".join(f"{label}: {value}." for label, value in parts.items() if value)
+
+
+def add_sentences(
+    annotation_set: AnnotationSet,
+    records: Iterable[Annotation],
+    left_out: Counter[str] | None = None,
+) -> Added:
+    """Records without labels join the queue. Those of one text become one sentence.
+
+    What the set holds already is passed over, so this is safe to run twice. A set that is not yet
+    saved is created. `left_out` is the reader's count, for the summary.
+    """
+    with _nothing_imported():
+        by_text = _grouped(records)
+        added = Added(left_out=left_out or Counter())
+        with transaction.atomic():
+            set_id = annotation_set.pk or create_set(annotation_set.name).pk
+            with locked_set(set_id) as locked:
+                inventory, groups = Inventory(), iter(by_text.items())
+                while chunk := dict(islice(groups, CHUNK)):
+                    _add_chunk(locked, chunk, inventory, added)
+    added.new_concepts = inventory.added
+    return added
+
+
+@contextmanager
+def _nothing_imported() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{error} Nothing was imported.") from error
+
+
+def _grouped(records: Iterable[Annotation]) -> dict[str, list[Annotation]]:
+    by_text: dict[str, list[Annotation]] = {}
+    for count, record in enumerate(records, 1):
+        if count > MAX_RECORDS:
+            raise InputError(
+                f"One import takes {MAX_RECORDS:,} records at most. Add them in parts."
+            )
+        digest = hashlib.blake2b(f"{record.lang} {record.text}".encode(), digest_size=16)
+        by_text.setdefault(digest.hexdigest(), []).append(record)
+    if not by_text:
+        raise InputError("There are no sentences to add.")
+    return by_text
+
+
+def _add_chunk(
+    annotation_set: AnnotationSet,
+    by_text: dict[str, list[Annotation]],
+    inventory: Inventory,
+    added: Added,
+) -> None:
+    passages, wanted = annotation_set.passages, annotation_set.annotators_per_sentence
+    ids = dict(passages.filter(digest__in=by_text).values_list("digest", "pk"))
+    stored = opinions_of(list(ids.values()))
+    last = passages.aggregate(last=Max("number"))["last"] or 0
+    new_passages: list[dict[str, Any]] = []
+    new_opinions = []
+    for digest, records in by_text.items():
+        before = stored[ids[digest]] if digest in ids else []
+        after = _merged(before, records, inventory, added)
+        new_opinions += [(digest, one) for one in after if one not in before]
+        if digest in ids:
+            added.already_there += 1
+            if after != before:
+                _retire(ids[digest], after, wanted)
+            continue
+        first = records[0]
+        added.languages[first.lang] += 1
+        new_passages.append(
+            {"annotation_set_id": annotation_set.pk, "number": last + len(new_passages) + 1}
+            | {"key": first.id, "lang": first.lang, "text": first.text, "digest": digest}
+            | standing(after, wanted)
+        )
+    if new_passages:
+        sql.insert_rows(Passage, new_passages)
+        added.sentences += len(new_passages)
+    if new_opinions:
+        ids |= passages.filter(number__gt=last).values_list("digest", "pk")
+        now = connection.ops.adapt_datetimefield_value(timezone.now())
+        sql.insert_rows(Answer, [_row(ids[digest], one, now) for digest, one in new_opinions])
+
+
+def _retire(passage_id: int, current: Sequence[Opinion], wanted: int) -> None:
+    replaced = Answer.objects.filter(passage_id=passage_id)
+    replaced.exclude(version__in=[one.version for one in current]).update(is_current=False)
+    Passage.objects.filter(pk=passage_id).update(**standing(current, wanted))
+
+
+def _row(passage_id: int, opinion: Opinion, now: object) -> dict[str, Any]:
+    return {
+        "passage_id": passage_id,
+        "version": opinion.version,
+        "author": opinion.author,
+        "is_settlement": opinion.is_settlement,
+        "is_current": True,
+        "marks": sql.as_json(opinion.marks),
+        "note": opinion.note,
+        "created_at": now,
+    }
+
+
+def _merged(
+    before: list[Opinion], records: Sequence[Annotation], inventory: Inventory, added: Added
+) -> list[Opinion]:
+    """A sentence's current answers once the records are in: one a person, and one settlement."""
+    after = {None if one.is_settlement else one.author: one for one in before}
+    stored = {slot: meaning_of(one.marks) for slot, one in after.items()}
+    version = max((one.version for one in before), default=0)
+    for record in records:
+        if (marks := _marks(record, inventory)) is None:
+            continue
+        slot = None if record.is_settlement else record.annotator
+        note = record.note
+        if old := after.get(slot):
+            is_known = marks[0].meaning in stored.get(slot, ()) if marks else not old.marks
+            if is_known or (marks and marks[0] in old.marks):
+                continue
+            if old.user_id or not (marks and old.marks) or record.id in [m.id for m in old.marks]:
+                raise InputError(
+                    f"The annotation '{record.id}' contradicts other labels of its sentence, in "
+                    "the file or in the set. Correct it, or import it under another annotator."
+                )
+            marks, note = old.marks + marks, old.note or note
+        if old is None or old in before:
+            version += 1
+            own_version = version
+        else:
+            own_version = old.version
+        after[slot] = Opinion(record.annotator, marks, note, slot is None, version=own_version)
+        added.annotations += 1
+    return list(after.values())
+
+
+def _marks(record: Annotation, inventory: Inventory) -> list[Mark] | None:
+    """None for a record without labels, and no marks for one that says "no metaphor"."""
+    mark = mark_of(record)
+    mark.source_concepts = inventory.adopt("source", record.source_concepts)
+    mark.target_concepts = inventory.adopt("target", record.target_concepts)
+    if any(mark.spans) or mark.source_concepts or mark.target_concepts or mark.is_metaphor:
+        return [mark]
+    return [] if mark.is_literal else None

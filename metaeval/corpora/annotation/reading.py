@@ -1,0 +1,52 @@
+"""What can be added to a set: the records of files, or the sentences of a corpus."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from metaeval.corpora.annotation.outcomes import CHUNK
+from metaeval.corpora.library import holding_words
+from metaeval.corpora.models import Corpus
+from metaeval.errors import InputError
+from metaeval.formats.annotations import Annotation, read_annotations
+from metaeval.formats.annotations.record import MAX_TEXT, checked, language_code
+from metaeval.formats.annotations.sentences import holds_sentences, read_sentence_list
+from metaeval.formats.sources import Source
+
+
+def file_records(
+    paths: Sequence[Path], left_out: Counter[str], lang: str, encoding: str, text_only: bool
+) -> Iterator[Annotation]:
+    """`text_only` drops the labels, so that the sentences are annotated afresh."""
+    lang = language_code(lang)
+    for path in paths:
+        try:
+            with path.open("rb") as file:
+                source = Source(file, path.name, encoding)
+                if holds_sentences(source):
+                    yield from read_sentence_list(source, lang, text_only)
+                    continue
+                for one in read_annotations(source, lang, left_out):
+                    yield Annotation(one.id, one.lang, one.text) if text_only else one
+        except InputError as error:
+            raise InputError(f"{path.name}: {error}") from error
+
+
+def corpus_records(
+    corpus: Corpus, left_out: Counter[str], lang: str, containing: str, sample: int | None
+) -> Iterator[Annotation]:
+    """A `sample` is drawn at random, the same each time."""
+    found = holding_words(corpus.sentences.order_by("number"), containing)
+    numbers: Sequence[int] = range(1, corpus.sentence_count + 1)
+    if containing.strip():
+        numbers = list(found.values_list("number", flat=True))
+    if sample is not None and sample < len(numbers):
+        numbers = sorted(random.Random(0).sample(numbers, sample))
+    for start in range(0, len(numbers), CHUNK):
+        chunk = found.filter(number__in=numbers[start : start + CHUNK])
+        for number, text in chunk.values_list("number", "text"):
+            if len(text) > MAX_TEXT:
+                left_out[f"sentences of over {MAX_TEXT:,} characters"] += 1
+            else:
+                yield checked(Annotation(f"{corpus}-{number}", lang, text))

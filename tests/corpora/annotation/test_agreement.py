@@ -1,0 +1,136 @@
+"""Against the krippendorff package and NLTK, on simulated annotators."""
+
+import random
+from collections import Counter
+from itertools import combinations
+
+import krippendorff
+import numpy as np
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+from nltk.metrics.agreement import AnnotationTask
+from nltk.metrics.distance import masi_distance
+from nltk.metrics.scores import f_measure
+
+from metaeval.corpora.annotation.agreement import agreement_of
+from metaeval.corpora.annotation.alpha import set_alpha
+from metaeval.corpora.annotation.importing import add_sentences
+from metaeval.corpora.annotation.sets import create_set
+from metaeval.formats.annotations import Annotation
+from tests.annotators import Person, make_set, metaphor
+
+LABELS = st.frozensets(st.sampled_from("abcd"), min_size=1)
+PEOPLE = ("ann", "bo", "cy")
+WORDS = 9
+
+
+def nltk_alpha(units):
+    rows = [(who, at, labels) for at, unit in enumerate(units) for who, labels in enumerate(unit)]
+    return AnnotationTask(rows, distance=masi_distance).alpha()
+
+
+def nominal_alpha(units):
+    table = np.array([[unit.get(who, np.nan) for unit in units] for who in PEOPLE], float)
+    return krippendorff.alpha(table, level_of_measurement="nominal")
+
+
+@given(st.lists(st.lists(LABELS, min_size=2, max_size=4).map(tuple), min_size=2, max_size=12))
+def test_alpha_of_sets_is_nltks(units):
+    assume(len({labels for unit in units for labels in unit}) > 1)
+    assert set_alpha(Counter(units)) == pytest.approx(nltk_alpha(units), abs=1e-9)
+
+
+def simulated_answer(chance):
+    """Source words by index, at up to two places, each with its concepts."""
+    return [
+        (
+            range(first, first + chance.choice([1, 1, 2])),
+            chance.sample(concepts, chance.choice([1, 2])),
+        )
+        for first, concepts in ((0, ["WAR", "FIRE", "GAME"]), (4, ["MAZE", "FIRE"]))
+        if chance.random() < 0.6
+    ]
+
+
+@pytest.mark.django_db
+def test_every_measure_matches_an_independent_computation():
+    chance, made, records = random.Random(1), create_set("s"), []
+    sentences = [
+        {who: simulated_answer(chance) for who in chance.sample(PEOPLE, chance.choice([1, 2, 3]))}
+        for _ in range(80)
+    ]
+    for number, answers in enumerate(sentences):
+        text = (
+            "می\u200cر e\u0301e\u0301 " + "word " * (WORDS - 3) + f"{number:04}"
+        )  # five characters a word
+        for who, marks in answers.items():
+            if not marks:
+                records.append(Annotation("", "en", text, is_metaphor=False, annotator=who))
+            for words, concepts in marks:
+                span, name = (5 * words[0], 5 * words[-1] + 4), f"{number}-{words[0]}"
+                records.append(
+                    Annotation(
+                        name, "en", text, span, (35, 39), concepts, ["POVERTY"], annotator=who
+                    )
+                )
+    add_sentences(made, records)
+    result = agreement_of(made)
+    got = {name: measure.value for name, measure in result.measures.items()}
+
+    shared = [answers for answers in sentences if len(answers) > 1]
+    found = [{who: bool(marks) for who, marks in answers.items()} for answers in shared]
+    by_word = [
+        {who: any(at in words for words, _ in marks) for who, marks in answers.items()}
+        for answers in shared
+        for at in range(WORDS)
+    ]
+    targets = [
+        {who: has and at == 7 for who, has in one.items()} for one in found for at in range(WORDS)
+    ]
+    firsts, seconds = (
+        {
+            (at, two, words)
+            for at, answers in enumerate(shared)
+            for two in combinations(answers, 2)
+            for words, _ in answers[two[which]]
+        }
+        for which in (0, 1)
+    )
+    by_place = [
+        [
+            frozenset(names)
+            for marks in answers.values()
+            for words, names in marks
+            if words[0] == first
+        ]
+        for answers in shared
+        for first in (0, 4)
+    ]
+    assert result.sentences == len(shared)
+    assert got["metaphor"] == pytest.approx(nominal_alpha(found))
+    assert got["source_words"] == pytest.approx(nominal_alpha(by_word))
+    assert got["target_words"] == pytest.approx(nominal_alpha(targets))
+    assert got["source_spans"] == pytest.approx(f_measure(firsts, seconds))
+    assert got["source_concepts"] == pytest.approx(nltk_alpha([u for u in by_place if len(u) > 1]))
+    assert got["target_concepts"] is None  # everybody chose POVERTY
+
+
+@pytest.mark.django_db
+def test_a_settlement_and_a_replaced_answer_do_not_count(researcher):
+    made = make_set()
+    ann = Person("ann", made)
+    ann.answer(metaphor())
+    ann.put(1, metaphor(source=(5, 14), sources=[]), version=1)
+    Person("bo", made).answer(metaphor())
+    api = f"/api/annotation-sets/{made.pk}/"
+    researcher.put(
+        f"{api}sentences/1/settlement/", {"metaphors": [], "version": 3}, "application/json"
+    )
+    result = researcher.get(f"{api}agreement/").json()
+    assert result["pairs"] == [{"a": "ann", "b": "bo", "sentences": 1, "identical": 0}]
+    got = [
+        result["measures"][name]["value"]
+        for name in ("source_spans", "target_spans", "source_concepts")
+    ]
+    assert got == [0, 1, 0]

@@ -30,7 +30,7 @@ def annotations() -> None:
 @annotations.command("import")
 @click.argument("name")
 @click.argument("files", nargs=-1, type=EXISTING_FILE)
-@click.option("--lang", default="en", show_default=True, help="Where a file names none.")
+@click.option("--lang", default="", help="For sentences that name none and are not English.")
 @click.option("--encoding", default="utf-8", show_default=True)
 @click.option("--text-only", is_flag=True, help="Leave the labels out, to annotate afresh.")
 @click.option("--corpus", help="Take an imported corpus's sentences, in place of FILES.")

@@ -1,5 +1,6 @@
 """Reading, searching and removing corpora."""
 
+import re
 from collections.abc import Iterator
 from typing import TypeVar
 
@@ -35,7 +36,10 @@ def search(corpus: Corpus, query: str) -> QuerySet[Sentence]:
 def holding_words(found: QuerySet[Row], query: str) -> QuerySet[Row]:
     """The rows whose text holds every word of the query."""
     for word in query.replace("\0", "").split()[:20]:
-        found = found.filter(text__icontains=word[:200])
+        if word.isascii():
+            found = found.filter(text__icontains=word[:200])
+        else:  # SQLite's quicker test knows the capitals of ASCII only
+            found = found.filter(text__iregex=re.escape(word[:200]))
     return found
 
 

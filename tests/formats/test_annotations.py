@@ -72,6 +72,7 @@ def test_json_lines_as_people_write_them(content, name):
         ('{"text": "a\\u0000"}', "zero character"),
         ('{"text": "🙂 Lima", "source_span": [3, 7]}', "outside the text, which has 6"),
         ('{"text": "a", "source_span": [0]}', "source_span"),
+        ('{"text": "Они утонули"}', "no language is named"),
         ('{"text": "a", "lang": "Elvish"}', "not a language code"),
         ('{"text": "a", "target_concepts": ["?"]}', "no name for a concept"),
     ],

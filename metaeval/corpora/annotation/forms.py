@@ -9,6 +9,8 @@ from metaeval.corpora.models import complete_corpora
 from metaeval.corpora.views import STREAMED_ENCODINGS, ManyFiles
 from metaeval.formats.annotations.record import SIDES
 
+LANGUAGE_HELP = "For sentences that name none and are not English: es, fa, ru…"
+
 
 class NewSetForm(forms.Form):
     name = forms.CharField(max_length=100)
@@ -17,7 +19,7 @@ class NewSetForm(forms.Form):
 
 class SettingsForm(NewSetForm):
     instructions = forms.CharField(
-        required=False, widget=forms.Textarea({"rows": 5}), help_text="Shown beside the editor."
+        required=False, widget=forms.Textarea({"rows": 5}), help_text="Shown under the editor."
     )
     annotators = forms.ModelMultipleChoiceField(
         User.objects.order_by("username"),
@@ -41,9 +43,7 @@ class SettingsForm(NewSetForm):
 
 class FilesForm(forms.Form):
     files = forms.Field(widget=ManyFiles)  # type: ignore[assignment]
-    lang = forms.CharField(
-        label="Language", initial="en", help_text="Where the file names none: en, es, fa, ru…"
-    )
+    lang = forms.CharField(label="Language", required=False, help_text=LANGUAGE_HELP)
     encoding = forms.ChoiceField(choices=STREAMED_ENCODINGS)
     text_only = forms.BooleanField(label="Take the text only, to annotate afresh", required=False)
 
@@ -55,7 +55,7 @@ class SampleForm(forms.Form):
     sample = forms.IntegerField(
         label="How many", initial=500, min_value=1, required=False, help_text="Drawn at random."
     )
-    lang = forms.CharField(label="Language", initial="en")
+    lang = forms.CharField(label="Language", required=False, help_text=LANGUAGE_HELP)
 
 
 class ConceptForm(forms.Form):

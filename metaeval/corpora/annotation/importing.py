@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import count, islice
 from typing import Any
 
 from django.db import connection, transaction
@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from metaeval import sql
 from metaeval.corpora.annotation.inventory import Inventory
-from metaeval.corpora.annotation.marks import Mark, mark_of, meaning_of
+from metaeval.corpora.annotation.marks import Mark, enriched, mark_of, meaning_of
 from metaeval.corpora.annotation.outcomes import CHUNK, Opinion, opinions_of, standing
 from metaeval.corpora.annotation.sets import create_set, locked_set
 from metaeval.corpora.models import AnnotationSet, Answer, Passage
@@ -22,6 +22,7 @@ from metaeval.errors import InputError
 from metaeval.formats.annotations import Annotation
 
 MAX_RECORDS = 250_000  # an import is one transaction, for which other writers wait
+MAX_OF_ONE_TEXT = 1000
 
 
 @dataclass
@@ -35,7 +36,7 @@ class Added:
 
     @property
     def summary(self) -> str:
-        languages = ", ".join(f"{count:,} {lang}" for lang, count in self.languages.most_common())
+        languages = ", ".join(f"{n:,} {lang}" for lang, n in self.languages.most_common())
         parts = {
             "Sentences added": f"{self.sentences:,}" + (languages and f" ({languages})"),
             "Already in the set": self.already_there and f"{self.already_there:,}",
@@ -79,13 +80,16 @@ def _nothing_imported() -> Iterator[None]:
 
 def _grouped(records: Iterable[Annotation]) -> dict[str, list[Annotation]]:
     by_text: dict[str, list[Annotation]] = {}
-    for count, record in enumerate(records, 1):
-        if count > MAX_RECORDS:
+    for number, record in enumerate(records, 1):
+        if number > MAX_RECORDS:
             raise InputError(
                 f"One import takes {MAX_RECORDS:,} records at most. Add them in parts."
             )
         digest = hashlib.blake2b(f"{record.lang} {record.text}".encode(), digest_size=16)
-        by_text.setdefault(digest.hexdigest(), []).append(record)
+        group = by_text.setdefault(digest.hexdigest(), [])
+        group.append(record)
+        if len(group) > MAX_OF_ONE_TEXT and record.has_labels:
+            raise InputError(f"The text of '{record.id}' has over {MAX_OF_ONE_TEXT:,} annotations.")
     if not by_text:
         raise InputError("There are no sentences to add.")
     return by_text
@@ -151,39 +155,46 @@ def _merged(
     before: list[Opinion], records: Sequence[Annotation], inventory: Inventory, added: Added
 ) -> list[Opinion]:
     """A sentence's current answers once the records are in: one a person, and one settlement."""
-    after = {None if one.is_settlement else one.author: one for one in before}
-    stored = {slot: meaning_of(one.marks) for slot, one in after.items()}
-    version = max((one.version for one in before), default=0)
+    stored = {None if one.is_settlement else one.author: one for one in before}
+    after, versions = dict(stored), count(max((one.version for one in before), default=0) + 1)
     for record in records:
         if (marks := _marks(record, inventory)) is None:
             continue
         slot = None if record.is_settlement else record.annotator
-        note = record.note
-        if old := after.get(slot):
-            is_known = marks[0].meaning in stored.get(slot, ()) if marks else not old.marks
-            if is_known or (marks and marks[0] in old.marks):
-                continue
-            if old.user_id or not (marks and old.marks) or record.id in [m.id for m in old.marks]:
-                raise InputError(
-                    f"The annotation '{record.id}' contradicts other labels of its sentence, in "
-                    "the file or in the set. Correct it, or import it under another annotator."
-                )
-            marks, note = old.marks + marks, old.note or note
-        if old is None or old in before:
-            version += 1
-            own_version = version
+        if (old := after.get(slot)) is None:
+            new = Opinion(record.annotator, marks, record.note, slot is None)
         else:
-            own_version = old.version
-        after[slot] = Opinion(record.annotator, marks, note, slot is None, version=own_version)
-        added.annotations += 1
+            new = old._replace(marks=_joined(old, marks, record.id, stored.get(slot)))
+        if new != old:
+            is_fresh = old is stored.get(slot)  # the first change that this import makes to it
+            after[slot] = new._replace(version=next(versions)) if is_fresh else new
+            added.annotations += 1
     return list(after.values())
+
+
+def _joined(old: Opinion, marks: list[Mark], name: str, stored: Opinion | None) -> list[Mark]:
+    """An import adds to an imported answer. It changes no label, and no annotator's answer."""
+    if not marks and not old.marks:
+        return []
+    if marks and old.marks:
+        (mark,) = marks
+        if mark in old.marks or (stored and mark.meaning in meaning_of(stored.marks)):
+            # Another file may know the roles of a metaphor that the set has.
+            return old.marks if old.user_id else [enriched(one, marks) for one in old.marks]
+        if not old.user_id and name not in [one.id for one in old.marks]:
+            return [*old.marks, mark]
+    raise InputError(
+        f"The annotation '{name}' contradicts other labels of its sentence, in the file or in "
+        "the set. Correct it, or import it under another annotator."
+    )
 
 
 def _marks(record: Annotation, inventory: Inventory) -> list[Mark] | None:
     """None for a record without labels, and no marks for one that says "no metaphor"."""
+    if not record.has_labels:
+        return None
     mark = mark_of(record)
     mark.source_concepts = inventory.adopt("source", record.source_concepts)
     mark.target_concepts = inventory.adopt("target", record.target_concepts)
-    if any(mark.spans) or mark.source_concepts or mark.target_concepts or mark.is_metaphor:
-        return [mark]
-    return [] if mark.is_literal else None
+    is_about_words = any(mark.spans) or mark.source_concepts or mark.target_concepts
+    return [mark] if is_about_words or not mark.is_literal else []

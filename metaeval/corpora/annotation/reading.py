@@ -10,7 +10,7 @@ from metaeval.corpora.library import holding_words
 from metaeval.corpora.models import Corpus
 from metaeval.errors import InputError
 from metaeval.formats.annotations import Annotation, read_annotations
-from metaeval.formats.annotations.record import MAX_TEXT, checked, language_code
+from metaeval.formats.annotations.record import MAX_TEXT, checked
 from metaeval.formats.annotations.sentences import holds_sentences, read_sentence_list
 from metaeval.formats.sources import Source
 
@@ -19,7 +19,6 @@ def file_records(
     paths: Sequence[Path], left_out: Counter[str], lang: str, encoding: str, text_only: bool
 ) -> Iterator[Annotation]:
     """`text_only` drops the labels, so that the sentences are annotated afresh."""
-    lang = language_code(lang)
     for path in paths:
         try:
             with path.open("rb") as file:

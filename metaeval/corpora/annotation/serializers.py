@@ -142,6 +142,7 @@ class AnnotationSetSerializer(Strict, serializers.ModelSerializer):
     annotators = serializers.SlugRelatedField(
         "username", many=True, required=False, queryset=User.objects.all()
     )
+    is_open = serializers.BooleanField(default=True)  # else a form without it would say false
     sentences = serializers.SerializerMethodField()
 
     class Meta:
@@ -158,14 +159,14 @@ class AnnotationSetSerializer(Strict, serializers.ModelSerializer):
 
 class FilesSerializer(Strict):
     files = serializers.ListField(child=serializers.FileField(), allow_empty=False)
-    lang = serializers.CharField(default="en", help_text="Where the file names none.")
+    lang = serializers.CharField(default="", allow_blank=True, help_text="Where files name none.")
     encoding = serializers.CharField(default="utf-8")
     text_only = serializers.BooleanField(default=False, help_text="Leave the labels out.")
 
 
 class SampleSerializer(Strict):
     corpus = serializers.PrimaryKeyRelatedField(queryset=complete_corpora())
-    lang = serializers.CharField(default="en")
+    lang = serializers.CharField(default="", allow_blank=True)
     containing = serializers.CharField(default="", allow_blank=True)
     sample = serializers.IntegerField(default=None, allow_null=True, min_value=1)
 

@@ -14,9 +14,12 @@ __all__ = ["Annotation", "Span", "Suggestion", "concept_name", "read_annotations
 
 
 def read_annotations(
-    source: Source, lang: str = "en", left_out: Counter[str] | None = None
+    source: Source, lang: str = "", left_out: Counter[str] | None = None
 ) -> Iterator[Annotation]:
-    """`lang` serves where the file names none. `left_out` counts what is passed over, by kind."""
+    """`lang` serves where the file names none; without it, text in Latin letters is English.
+
+    `left_out` counts what is passed over, by kind.
+    """
     left_out = Counter() if left_out is None else left_out
     start = source.read_bytes(1000).lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")  # any BOM
     source.file.seek(0)

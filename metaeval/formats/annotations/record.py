@@ -1,8 +1,10 @@
 """One metaphor in one sentence. Offsets are code points, the end exclusive."""
 
-import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
+
+import regex
 
 from metaeval.errors import InputError
 from metaeval.formats.annotations.concepts import concept_name
@@ -12,6 +14,7 @@ Span = tuple[int, int]
 SIDES = ("source", "target")
 MAX_TEXT = 20_000
 MAX_LABEL = 150  # of an id, and of an annotator's name
+LATIN = regex.compile(r"\p{Latin}")
 LANGUAGES = {"english": "en", "spanish": "es", "farsi": "fa", "persian": "fa", "russian": "ru"}
 
 
@@ -43,13 +46,25 @@ class Annotation:
     is_settlement: bool = False
     note: str = ""
 
+    @property
+    def has_labels(self) -> bool:
+        labels = self.source_span, self.target_span, self.source_concepts, self.target_concepts
+        return any(labels) or self.is_metaphor is not None
 
+
+@lru_cache(maxsize=256)
 def language_code(typed: str) -> str:
     code = typed.strip().lower()
-    code = LANGUAGES.get(code) or re.split("[-_]", code)[0]
-    if not re.fullmatch("[a-z]{2,3}", code):
+    code = LANGUAGES.get(code) or regex.split("[-_]", code)[0]
+    if not regex.fullmatch("[a-z]{2,3}", code):
         raise InputError(f"'{typed[:30]}' is not a language code such as en, es, fa or ru.")
     return code
+
+
+def _assumed_language(text: str) -> str:
+    if not text.isascii() and 2 * len(LATIN.findall(text)) < sum(map(str.isalpha, text)):
+        raise InputError("The text is not in English, and no language is named. Name it.")
+    return "en"
 
 
 def checked(record: Annotation) -> Annotation:
@@ -63,7 +78,7 @@ def checked(record: Annotation) -> Annotation:
     for side, span in zip(SIDES, (record.source_span, record.target_span), strict=True):
         if span:
             check_inside(record.text, span, side)
-    record.lang = language_code(record.lang)
+    record.lang = language_code(record.lang) if record.lang else _assumed_language(record.text)
     record.source_concepts = list(dict.fromkeys(map(concept_name, record.source_concepts)))
     record.target_concepts = list(dict.fromkeys(map(concept_name, record.target_concepts)))
     return record

@@ -208,7 +208,7 @@ def test_work_outlasts_a_failed_save_a_reload_a_lost_reply_and_another_tab(visit
 
 
 def test_a_suggestion_is_one_key_away_and_disputes_are_settled_in_a_row(visit, researcher):
-    made = make_set([TEXT, f"{TEXT}!"], knowledge_base="tiny")
+    made = make_set([TEXT, f"{TEXT}!", "Unseen"], knowledge_base="tiny")
     bo = Person("bo", made)
     bo.answer(metaphor())
     bo.answer(metaphor())
@@ -218,8 +218,9 @@ def test_a_suggestion_is_one_key_away_and_disputes_are_settled_in_a_row(visit, r
     expect(page.get_by_role("option").first).to_have_text("BODY_OF_WATERsuggested")
     press(page, "Enter Enter Enter")
     at(page, "Sentence 2")
-    press(page, "n")
-    expect(page.get_by_text("No sentence is free")).to_be_visible()
+    page.get_by_role("button", name="No metaphor").dblclick(delay=100)
+    at(page, "Sentence 3")
+    assert Answer.objects.filter(passage__number=3).count() == 0
 
     page = visit(researcher, f"/annotations/{made.pk}/disputes/")
     press(page, "1")

@@ -68,6 +68,18 @@ def test_lines_become_sentences_and_a_second_import_adds_only_what_is_new(resear
     assert Person("ann", made).next() == 2
 
 
+def test_a_later_file_brings_the_roles_of_a_known_metaphor(researcher):
+    made = imported([LINE])
+    add_sentences(made, records([RICH | {"id": "other"}]))
+    assert exported(researcher, made) == [RICH]
+
+
+def test_search_knows_capitals_in_any_alphabet(researcher):
+    made = make_set(["Бедность (яма)", "Налоги"], lang="ru")
+    found = researcher.get(f"/api/annotation-sets/{made.pk}/sentences/", {"q": "бедность (ЯМА"})
+    assert [row["number"] for row in found.json()["results"]] == [1]
+
+
 @pytest.mark.parametrize(
     "last",
     [
@@ -174,6 +186,8 @@ def test_settings_are_checked_and_deleting_answers_needs_the_name(researcher):
     ):
         assert researcher.patch(path, wrong, JSON).status_code == 400
     assert "already a set" in researcher.post("/api/annotation-sets/", {"name": "a & b"}, JSON).text
+    assert researcher.post("/api/annotation-sets/", {"name": "c"}).json()["is_open"]
+    AnnotationSet.objects.filter(name="c").delete()
     form = {"name": "a & b", "annotators_per_sentence": 1, "knowledge_base": "tiny"}
     researcher.post(
         f"/annotations/{made.pk}/settings/",

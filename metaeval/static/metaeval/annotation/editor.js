@@ -15,6 +15,13 @@ function stored(action) {
   }
 }
 
+// The next sentence arrives between the two clicks of a double click.
+function ignoreSecondClick(event) {
+  if (event.detail < 2 || event.target.matches("input")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
 export class Editor {
   constructor({ onSaved, suggest }) {
     Object.assign(this, { onSaved, suggest, element: byId("editor"), rows: [] });
@@ -31,6 +38,7 @@ export class Editor {
       this.forgetDraft();
       location.reload();
     });
+    for (const type of ["mousedown", "click"]) this.element.querySelector(".actions").addEventListener(type, ignoreSecondClick, true);
     document.addEventListener("keydown", (event) => this.key(event));
   }
 

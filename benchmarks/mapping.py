@@ -32,7 +32,10 @@ def abduction_rows(data: Path) -> list[list[object]]:
     files = (data / f"kb/en/en-{part}.txt" for part in ("sources", "targets", "examples"))
     knowledge = KnowledgeBase(syntax.read("\n".join(map(Path.read_text, files))).axioms)
     spans = [
-        [Literal(name, tuple(terms.split(","))) for name, terms in re.findall(r"(\S+)\((\S+)\)", lf)]
+        [
+            Literal(name, tuple(terms.split(",")))
+            for name, terms in re.findall(r"(\S+)\((\S+)\)", lf)
+        ]
         for lf in (record["lf"] for record in records_in(data / "en-dev.jsonl"))
     ]
     whole = syntax.read((data / "observations/en-CM_Test.obs").read_text()).observations

@@ -2,8 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,13 +16,12 @@ from metaeval.errors import InputError
 if TYPE_CHECKING:
     from metaeval.experiments.knowledge.models import Knowledge
     from metaeval.formats.annotations import Annotation
-    from metaeval.formats.sources import Source
 
 parses_option = click.option(
     "--parses", type=EXISTING_FILE, help="CoNLL-U for all sentences, in place of built-in parsing."
 )
 lang_option = click.option(
-    "--lang", default="en", show_default=True, help="Of sentences that name no language."
+    "--lang", default="", help="For sentences that name none and are not English."
 )
 annotations_argument = click.argument("inputs", metavar="ANNOTATIONS...", nargs=-1, required=True)
 
@@ -80,8 +78,7 @@ def import_files(name: str, files: Sequence[Path], lang: str, encoding: str) -> 
     start_django()
     from metaeval.experiments.knowledge.axioms import import_axioms
 
-    with _opened(files, encoding) as sources:
-        done = import_axioms(name, sources, lang)
+    done = import_axioms(name, files, lang, encoding)
     counts = "Added {added:,} axioms. Already there: {known:,}. Malformed: {malformed:,}."
     say("\n".join([*done["left_out"], counts.format_map(done)]))
 
@@ -203,8 +200,7 @@ def abduce(
     """Print each observation's cheapest explanation, as JSON Lines."""
     from metaeval.experiments.knowledge.reasoning import abduce_files
 
-    with _opened([kb_file, observations_file], encoding) as (axioms, observations):
-        _write_lines(abduce_files(axioms, observations, depth, time_limit, say), output)
+    _write_lines(abduce_files(kb_file, observations_file, encoding, depth, time_limit, say), output)
 
 
 def _find(name: str) -> "Knowledge":
@@ -216,37 +212,27 @@ def _find(name: str) -> "Knowledge":
     raise InputError(f"There is no knowledge base named '{name}'. `kb list` shows the names.")
 
 
-@contextmanager
-def _opened(paths: Sequence[Path], encoding: str) -> Iterator[list["Source"]]:
-    from metaeval.formats.sources import Source
+def _text(parses: Path | None) -> str:
+    from metaeval.experiments.knowledge.documents import read_parses
 
-    with ExitStack() as stack:
-        yield [Source(stack.enter_context(path.open("rb")), str(path), encoding) for path in paths]
-
-
-def _text(path: Path | None) -> str:
-    with _opened([path] if path else [], "utf-8") as sources:
-        return "".join(source.read_text() for source in sources)
+    return read_parses([parses])
 
 
 def _records(inputs: Sequence[str], lang: str, encoding: str) -> list["Annotation"]:
     """All are read first, so that a fault in the last line stops the work before it starts."""
+    from metaeval.corpora.annotation.reading import file_records
+    from metaeval.experiments.knowledge.renderings import left_out_lines
     from metaeval.experiments.knowledge.sentences import records_in, subject_named
-    from metaeval.formats.annotations import read_annotations
 
     records: list[Annotation] = []
     left_out = Counter[str]()
     for given in inputs:
-        if not Path(given).is_file():
-            records += records_in(subject_named(given), lang)[0]
-            continue
-        try:
-            with _opened([Path(given)], encoding) as [source]:
-                records += read_annotations(source, lang, left_out)
-        except InputError as error:
-            raise InputError(f"{given}: {error}") from error
-    for cause, count in left_out.items():
-        say(f"Left out, {cause}: {count:,}.")
+        if Path(given).is_file():
+            records += file_records([Path(given)], left_out, lang, encoding, text_only=False)
+        else:
+            records += records_in(subject_named(given), lang or "en")[0]
+    for line in left_out_lines(left_out):
+        say(line)
     return records
 
 

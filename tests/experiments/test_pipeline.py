@@ -16,6 +16,7 @@ from metaeval.jobs.execution import execute
 from metaeval.jobs.models import Job
 from metaeval.studies.models import Study
 from tests.experiments.texts import GOLD, made_up_corpus
+from tests.workers import work_off
 
 pytestmark = pytest.mark.django_db
 
@@ -30,15 +31,6 @@ def corpora(tmp_path, settings, spacy_model, monkeypatch):
     (tmp_path / "raw").write_text(made_up_corpus(1500))
     (tmp_path / "gold").write_text(GOLD)
     return {name: import_corpus(name, [tmp_path / name]) for name in ("raw", "gold")}
-
-
-def work_off():
-    """Returns the titles of the jobs that ran."""
-    titles = []
-    while job := Job.objects.filter(state="queued").last():
-        execute(job.pk, lifecycle.claim(job.pk).attempt)
-        titles.append(job.title)
-    return titles
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from django.db import transaction
@@ -17,7 +18,6 @@ from metaeval.experiments.errors import plain_errors
 from metaeval.experiments.knowledge.documents import read_document
 from metaeval.experiments.knowledge.models import Knowledge, StoredAxiom, StoredExample
 from metaeval.formats.annotations.record import language_code
-from metaeval.formats.sources import Source
 
 MAX_AXIOMS = 500_000
 MOST_PROBLEMS = 1000
@@ -42,16 +42,16 @@ def with_counts() -> QuerySet[Knowledge]:
     return Knowledge.objects.annotate(**counts).order_by("-id")
 
 
-def import_axioms(name: str, sources: Iterable[Source], lang: str = "") -> dict[str, Any]:
+def import_axioms(name: str, paths: Iterable[Path], lang: str, encoding: str) -> dict[str, Any]:
     """Adds those that are well formed and new, and names the others."""
     lang, axioms, left_out = _language(lang), [], []
-    for source in sources:
-        document = read_document(source)
+    for path in paths:
+        document = read_document(path, encoding)
         if not document.axioms:
             cause = f" {document.problems[0]}" if document.problems else ""
-            raise InputError(f"{source.name} holds no axiom.{cause} Nothing was imported.")
+            raise InputError(f"{path.name} holds no axiom.{cause} Nothing was imported.")
         axioms += document.axioms
-        left_out += [f"{source.name}, line {line}: {cause}" for line, cause in document.problems]
+        left_out += [f"{path.name}, line {line}: {cause}" for line, cause in document.problems]
     if len(axioms) > MAX_AXIOMS:
         raise InputError(f"An import holds {MAX_AXIOMS:,} axioms at most.")
     with transaction.atomic():

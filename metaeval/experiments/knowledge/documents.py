@@ -1,11 +1,25 @@
+"""Files of axioms, observations and parses."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
 from kb_mapping import syntax
 from metaeval.errors import InputError
 from metaeval.formats.sources import Source
 
 
-def read_document(source: Source) -> syntax.Document:
-    """A file of axioms or observations."""
+def read_document(path: Path, encoding: str) -> syntax.Document:
+    return syntax.read(_text_of(path, encoding))
+
+
+def read_parses(paths: Iterable[Path | None]) -> str:
+    """CoNLL-U is UTF-8 by definition."""
+    return "\n".join(_text_of(path, "utf-8") for path in paths if path)
+
+
+def _text_of(path: Path, encoding: str) -> str:
     try:
-        return syntax.read(source.read_text())
+        with path.open("rb") as file:
+            return Source(file, path.name, encoding).read_text()
     except InputError as error:
-        raise InputError(f"{source.name}: {error}") from error
+        raise InputError(f"{path.name}: {error}") from error

@@ -1,6 +1,7 @@
 """Abduction on files of axioms and observations, with nothing stored."""
 
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 from kb_mapping.abduction import abduce
@@ -8,23 +9,27 @@ from kb_mapping.errors import MappingError
 from kb_mapping.knowledge import KnowledgeBase
 from metaeval.errors import InputError
 from metaeval.experiments.knowledge.documents import read_document
-from metaeval.formats.sources import Source
 
 
 def abduce_files(
-    axioms: Source, observations: Source, depth: int, time_limit: float, say: Callable[[str], None]
+    axioms: Path,
+    observations: Path,
+    encoding: str,
+    depth: int,
+    time_limit: float,
+    say: Callable[[str], None],
 ) -> Iterator[dict[str, Any]]:
     """As in Henry, axioms that stand among the observations count too."""
-    known, observed = read_document(axioms), read_document(observations)
-    for source, document in ((axioms, known), (observations, observed)):
+    known, observed = read_document(axioms, encoding), read_document(observations, encoding)
+    for path, document in ((axioms, known), (observations, observed)):
         for line, cause in document.problems:
-            say(f"{source.name}, line {line}, is left out: {cause}")
+            say(f"{path.name}, line {line}, is left out: {cause}")
     if known.problems and not known.axioms:
         raise InputError(f"{axioms.name} holds no axiom.")
     if not observed.observations:
         example = "(O (name first) (^ (pit-nn e1 x1)))"
         raise InputError(f"{observations.name} holds no observation, such as {example}.")
-    also = [] if axioms.name == observations.name else observed.axioms
+    also = [] if axioms.samefile(observations) else observed.axioms
     knowledge = KnowledgeBase(known.axioms + also)
     for name, literals in observed.observations:
         try:

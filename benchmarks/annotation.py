@@ -40,7 +40,10 @@ def seconds(work: Callable[[], object]) -> float:
 
 def session(port: int, path: str, form: dict[str, str]) -> httpx.Client:
     hooks = {"response": [lambda reply: reply.is_error and reply.raise_for_status()]}
-    client = httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=300, event_hooks=hooks)
+    patient = httpx.HTTPTransport(retries=10)  # Label Studio's first start can take minutes
+    client = httpx.Client(
+        base_url=f"http://127.0.0.1:{port}", timeout=300, event_hooks=hooks, transport=patient
+    )
     client.get(path)
     client.post(path, data=form | {"csrfmiddlewaretoken": client.cookies["csrftoken"]})
     client.headers["X-CSRFToken"] = client.cookies["csrftoken"]

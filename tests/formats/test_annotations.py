@@ -173,6 +173,7 @@ def test_label_studio_relations_annotators_and_cancelled_work():
     ]
     links = [{"type": "relation", "from_id": a, "to_id": b} for a, b in ("ab", "dc")]
     more = [{"completed_by": {"email": "bo@example.org"}, "result": []}, {"was_cancelled": True}]
+    more.append({"completed_by": 1})
     found = records(task(*spans, *links, more=more))
     assert [
         (one.annotator, one.source_span, one.target_span, one.is_metaphor) for one in found
@@ -180,6 +181,7 @@ def test_label_studio_relations_annotators_and_cancelled_work():
         ("Label Studio 1", (5, 9), (15, 22), True),
         ("Label Studio 1", (29, 34), (35, 40), True),
         ("bo@example.org", None, None, False),
+        ("Label Studio 1 (2)", None, None, False),
     ]
     with pytest.raises(InputError, match=r"Task 1 .*Join each pair"):
         records(task(*spans))
@@ -212,6 +214,6 @@ def test_labels_in_a_table_are_not_dropped_unasked():
         source = Source(io.BytesIO(b"Sentence,source_start\nTaxes bite,6"), "a.csv")
         return list(read_sentence_list(source, "en", ignore_labels))
 
-    assert read(True) == [Annotation("2", "en", "Taxes bite")]
+    assert read(True) == [Annotation("a-2", "en", "Taxes bite")]
     with pytest.raises(InputError, match="not read from a table"):
         read(False)

@@ -86,11 +86,9 @@ def _records(task: Task, number: int, lang: str, left_out: Counter[str]) -> Iter
     left_out["cancelled annotations"] += len(task.annotations) - len(done)
     if not done:
         yield Annotation(name, lang, text)
-    latest = {_annotator(one, place): one for place, one in enumerate(done, 1)}
-    left_out["earlier annotations of a task by the same person"] += len(done) - len(latest)
     answers = [
         (annotator, pair)
-        for annotator, one in latest.items()
+        for annotator, one in zip(_annotators(done), done, strict=True)
         for pair in _pairs(text, one.result, left_out) or [(Region(), Region())]
     ]
     for place, (annotator, (source, target)) in enumerate(answers, 1):
@@ -112,15 +110,20 @@ def _text(data: dict[str, Any]) -> str:
     if len(texts) == 1:
         return texts.popitem()[1]
     if (text := texts.get("text", texts.get("sentence"))) is None:
-        raise InputError(f"Its data has no 'text'. It has: {', '.join(data)}.")
+        raise InputError(f"Its data has no string named 'text'. Its keys are: {', '.join(data)}.")
     return text
 
 
-def _annotator(completion: Completion, place: int) -> str:
-    who = completion.completed_by
-    if isinstance(who, dict):
-        who = who.get("email") or who.get("id")
-    return who if isinstance(who, str) and who else f"Label Studio {who or f'answer {place}'}"
+def _annotators(completions: list[Completion]) -> Iterator[str]:
+    """People may share an account, so its second annotation of a task gets a name of its own."""
+    seen: Counter[str] = Counter()
+    for completion in completions:
+        who = completion.completed_by
+        if isinstance(who, dict):
+            who = who.get("email") or who.get("id")
+        name = who if isinstance(who, str) and who else f"Label Studio {who or 'user'}"
+        seen[name] += 1
+        yield name if seen[name] == 1 else f"{name} ({seen[name]})"
 
 
 def _pairs(text: str, results: list[Result], left_out: Counter[str]) -> list[tuple[Region, Region]]:

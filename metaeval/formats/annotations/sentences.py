@@ -20,11 +20,11 @@ def read_sentence_list(source: Source, lang: str, ignore_labels: bool) -> Iterat
     unit, rows = "Line", _lines(source)
     if source.suffix in TABLES:
         unit, rows = "Row", _table_rows(source, ignore_labels)
+    stem = source.name.partition(".")[0][:100]  # so that two files' ids differ
     for number, cells in rows:
+        name = cells.get("id") or f"{stem}-{number}"
         try:
-            yield checked(
-                Annotation(cells.get("id") or str(number), cells.get("lang") or lang, cells["text"])
-            )
+            yield checked(Annotation(name, cells.get("lang") or lang, cells["text"]))
         except InputError as error:
             raise InputError(f"{unit} {number}: {error}") from error
 

@@ -2,6 +2,7 @@
 
 import pytest
 from django.contrib.auth.models import User
+from django.db import connection
 from playwright.sync_api import expect
 
 from metaeval.corpora.models import Answer
@@ -37,6 +38,7 @@ def visit(live_server, browser):
         return page
 
     yield open_page
+    connection.close()  # beside Playwright's event loop, Django opens a second one
     assert faults == []
 
 

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from kb_mapping.forms import Form, tag_of
 from kb_mapping.knowledge import PREPOSITION
 from kb_mapping.logic import PREFIXES, Axiom, Literal, Origin, Role
+from kb_mapping.relations import head_of
+from kb_mapping.schemas import Filling, fragment_of_pattern, learn_role_axioms
 from kb_mapping.syntax import LEARNED_NAME
 
 PURITY = 0.8
@@ -25,6 +27,7 @@ class Example(NamedTuple):
     sentence: str  # its `sentence_key`
     form: Form  # filtered to the spans
     concepts: dict[Role, Sequence[str]]
+    fillings: Sequence[Filling] = ()
 
     def labelled_roles(self) -> list[Role]:
         return [
@@ -51,7 +54,7 @@ def fragment_of(form: Form, role: Role) -> str:
 
 
 def learn_axioms(
-    examples: Iterable[Example], purity: float = PURITY, propose: Propose | None = None
+    examples: Sequence[Example], purity: float = PURITY, propose: Propose | None = None
 ) -> list[LearnedAxiom]:
     """The paper's learner; or with `propose`, weighted axioms that similar spans bear out."""
     learned = []
@@ -74,7 +77,19 @@ def learn_axioms(
                     basis=f"{agreeing:,} of {tally.count:,} example{'s' * (tally.count > 1)}",
                 )
                 learned.append(LearnedAxiom(axiom, form.lang, fragment_of(form, role)))
-    return sorted(learned, key=lambda each: (each.lang, each.axiom.concepts, each.fragment))
+    learned.sort(key=lambda each: (each.lang, each.axiom.concepts, each.fragment))
+    return learned + _role_axioms(examples)
+
+
+def _role_axioms(examples: Iterable[Example]) -> list[LearnedAxiom]:
+    by_lang: dict[str, list[tuple[Filling, Sequence[str]]]] = defaultdict(list)
+    for example in examples:
+        by_lang[example.form.lang] += [(f, example.concepts[Role.SOURCE]) for f in example.fillings]
+    return [
+        LearnedAxiom(axiom, lang, fragment_of_pattern(axiom.observed))
+        for lang, fillings in sorted(by_lang.items())
+        for axiom in learn_role_axioms(fillings)
+    ]
 
 
 def axioms_in(learned: Iterable[LearnedAxiom], lang: str) -> list[Axiom]:
@@ -123,10 +138,5 @@ def sides_of(
         Literal(each.predicate, tuple(names.setdefault(t, f"z{len(names)}") for t in each.terms))
         for each in literals
     )
-    heads = [
-        (_is_content(each), form.tokens[each.word].head not in words, -place)
-        for place, each in enumerate(literals)
-        if each.word is not None
-    ]
-    head = observed[heads.index(max(heads))]
+    head = observed[literals.index(head_of(form, words) or literals[0])]
     return (Literal(PREFIXES[role] + concept, head.terms[:1], weight),), observed

@@ -19,6 +19,7 @@ class Role(StrEnum):
 
 
 PREFIXES = {Role.SOURCE: "S#", Role.TARGET: "TS#"}
+ROLE_PREFIX = "R#"
 
 
 class Origin(StrEnum):
@@ -44,6 +45,11 @@ class Literal(NamedTuple):
                 return role, self.predicate.removeprefix(prefix)
         return None
 
+    @property
+    def schema_role(self) -> str:
+        is_role = self.predicate.startswith(ROLE_PREFIX) and self.terms
+        return self.predicate.removeprefix(ROLE_PREFIX) if is_role else ""
+
     def __str__(self) -> str:
         return f"{self.predicate}({','.join(self.terms)})"
 
@@ -65,6 +71,10 @@ class Axiom:
     @property
     def concepts(self) -> list[tuple[Role, str]]:
         return [literal.concept for literal in self.explanation if literal.concept]
+
+    @property
+    def schema_roles(self) -> list[str]:
+        return [literal.schema_role for literal in self.explanation if literal.schema_role]
 
 
 class Observation(NamedTuple):

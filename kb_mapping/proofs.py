@@ -6,6 +6,7 @@ from kb_mapping.extraction import Finding, findings_in
 from kb_mapping.grounding import Step
 from kb_mapping.logic import Role
 from kb_mapping.mapper import Mapping
+from kb_mapping.schemas import Casting
 from kb_mapping.syntax import write_axiom
 
 MOST_CANDIDATES = 10
@@ -18,6 +19,7 @@ def describe(mapping: Mapping) -> dict[str, Any]:
         "target": answer.target.concept if answer else None,
         "confidence": best.confidence if best else 0.0,
         "explanation": _explanation(mapping),
+        "roles": [_role(mapping, casting) for casting in mapping.castings] if answer else [],
         "proof": _proof(mapping),
     }
 
@@ -27,6 +29,7 @@ def _proof(mapping: Mapping) -> dict[str, Any]:
     return {
         "logical_form": [str(node.literal) for node in found.nodes if not node.step],
         "steps": [_step(mapping, step) for step in found.steps],
+        "role_steps": [_step(mapping, casting.step) for casting in mapping.castings],
         "equalities": [list(pair) for pair in found.equalities],
         "cost": found.cost,
         "optimal": found.is_optimal,
@@ -43,6 +46,15 @@ def _proof(mapping: Mapping) -> dict[str, Any]:
             for each in mapping.candidates[:MOST_CANDIDATES]
         ],
     }
+
+
+def _role(mapping: Mapping, casting: Casting) -> dict[str, Any]:
+    filler = _words(mapping, casting.words)
+    return {"role": casting.role, "filler": filler, "is_target": casting.is_target}
+
+
+def _words(mapping: Mapping, words: frozenset[int]) -> str:
+    return " ".join(mapping.form.tokens[word].text for word in sorted(words))
 
 
 def _step(mapping: Mapping, step: Step) -> dict[str, Any]:
@@ -80,7 +92,10 @@ def _explanation(mapping: Mapping) -> str:
         lines = lines or ["The same words give the source and the target."]
     else:
         lines = [_reason(mapping, finding) for finding in (best.source, best.target)]
-        if not mapping.answer:
+        if mapping.answer:
+            roles = (_role(mapping, casting) for casting in mapping.castings)
+            lines += ["“{filler}” has the role {role}.".format_map(role) for role in roles]
+        else:
             lines.append(
                 f"The confidence, {best.confidence:.3f}, is under the threshold of "
                 f"{mapping.threshold:.3f}, so there is no answer."
@@ -92,6 +107,6 @@ def _explanation(mapping: Mapping) -> str:
 
 def _reason(mapping: Mapping, finding: Finding) -> str:
     axiom = finding.axiom
-    words = " ".join(mapping.form.tokens[word].text for word in sorted(finding.node.words))
+    words = _words(mapping, finding.node.words)
     basis = f" ({axiom.basis})" if axiom.basis else ""
     return f"“{words}” gives the {finding.role} {finding.concept} by a {axiom.origin} axiom{basis}."

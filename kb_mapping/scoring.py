@@ -52,6 +52,23 @@ def score(outcomes: Sequence[Outcome], threshold: float) -> dict[str, Any]:
     return scores
 
 
+def score_roles(
+    mappings: Sequence[Mapping], gold: Sequence[Sequence[str]], commonest: str
+) -> dict[str, Any]:
+    """The target's role is right if the annotation lists it. No answer counts as wrong."""
+    found = [[c.role for c in each.castings if c.is_target and each.answer] for each in mappings]
+    right = sum(
+        not set(roles).isdisjoint(listed) for roles, listed in zip(found, gold, strict=True)
+    )
+    return {
+        "items": len(gold),
+        "answered": sum(map(bool, found)),
+        "accuracy": share(right, len(gold)),
+        "commonest": commonest,
+        "baseline": share(sum(commonest in listed for listed in gold), len(gold)),
+    }
+
+
 def share(part: int, whole: int) -> dict[str, float] | None:
     """With Wilson's 95% interval."""
     if not whole:

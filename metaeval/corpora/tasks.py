@@ -13,7 +13,7 @@ from django.urls import reverse
 from metaeval.corpora.importing import check_name, import_corpus
 from metaeval.errors import InputError
 from metaeval.formats.sources import MAX_BYTES, MAX_MEGABYTES
-from metaeval.jobs.execution import Attempt
+from metaeval.jobs.execution import Attempt, Cancelled
 from metaeval.jobs.models import Job
 from metaeval.jobs.supervision import start_job
 
@@ -34,12 +34,17 @@ def store_uploads(files: Sequence[UploadedFile]) -> tuple[list[str], bool]:
 def consumed_uploads(stored: Sequence[str]) -> Iterator[list[Path]]:
     """Removes them afterwards, unless the job broke off and may be tried again."""
     paths = [Path(default_storage.path(file)) for file in stored]
+
+    def remove() -> None:
+        for folder in {path.parent for path in paths}:
+            shutil.rmtree(folder)
+
     try:
         yield paths
-    except InputError:
-        shutil.rmtree(paths[0].parent)
+    except (InputError, Cancelled):
+        remove()
         raise
-    shutil.rmtree(paths[0].parent)
+    remove()
 
 
 def start_corpus_import(name: str, files: Sequence[UploadedFile], encoding: str) -> Job:

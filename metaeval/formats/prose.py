@@ -45,7 +45,7 @@ def _paragraphs(stream: IO[bytes], encoding: str) -> Iterator[str]:
     stream.seek(0)
     if start.startswith((b"<mediawiki", b"<?xml")):
         return _dump_paragraphs(stream)
-    lines = _lines(stream, encoding)
+    lines = read_lines(stream, encoding)
     if start.startswith(b"<doc "):
         articles = (line for line in lines if not line.startswith(("<doc ", "</doc>")))
         return map(_tidied, articles)
@@ -58,7 +58,7 @@ def _tidied(extracted: str) -> str:
     return EMPTY_BRACKETS.sub("", html.unescape(extracted))
 
 
-def _lines(stream: IO[bytes], encoding: str) -> Iterator[str]:
+def read_lines(stream: IO[bytes], encoding: str) -> Iterator[str]:
     try:
         # Bad bytes are let through and then looked for, which gives their exact line.
         text = io.TextIOWrapper(stream, encoding, errors="surrogateescape")

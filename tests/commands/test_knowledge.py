@@ -24,6 +24,7 @@ def test_learn_map_export_and_import(install, tmp_path):
         "target": None,
         "confidence": 0,
         "explanation": "No axiom leads to a source concept.",
+        "roles": [],
     }
     assert (
         "66.7% (20.8 to 93.9)" in install.run("kb", "evaluate", "a", tmp_path / "test.jsonl").stdout

@@ -1,5 +1,4 @@
 import pytest
-import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -22,11 +21,6 @@ def conllu(*sentences):
 
 def written(found):
     return " ".join(map(str, found.literals))
-
-
-@pytest.fixture(scope="module")
-def english(spacy_model):
-    return Parser(lambda lang: spacy.load(spacy_model))
 
 
 @pytest.mark.parametrize(

@@ -6,13 +6,21 @@ import msgspec
 from django.contrib.auth.models import User
 
 from metaeval.corpora.annotation.inventory import Inventory
-from metaeval.corpora.annotation.marks import Mark, enriched, meaning_of, tidy_spans
+from metaeval.corpora.annotation.marks import (
+    Mark,
+    Posted,
+    enriched,
+    meaning_of,
+    roles_by_meaning,
+    tidy_spans,
+)
 from metaeval.corpora.annotation.outcomes import Opinion, opinions_of, standing
 from metaeval.corpora.annotation.sets import locked_set
 from metaeval.corpora.models import Answer, Claim, ClaimState, Passage
 from metaeval.errors import InputError
 from metaeval.formats.annotations import Suggestion
 from metaeval.formats.annotations.record import SIDES
+from metaeval.formats.annotations.roles import with_target_roles
 
 
 class StaleAnswer(InputError):
@@ -76,7 +84,8 @@ def settle_with(passage: Passage, user: User, annotator: str) -> int:
 
 def _repeats(stored: Opinion, marks: Sequence[Mark], note: str) -> bool:
     """As it does when a reply was lost, and the page tried again."""
-    return (meaning_of(stored.marks), stored.note) == (meaning_of(marks), note)
+    same_roles = roles_by_meaning(stored.marks) == roles_by_meaning(marks)
+    return same_roles and (meaning_of(stored.marks), stored.note) == (meaning_of(marks), note)
 
 
 def _store(
@@ -104,14 +113,14 @@ def _checked(
     """A `known` mark stays as it is, though an import may have let it break the rules."""
     inventory, unchanged = Inventory(), {mark.meaning: mark for mark in reversed(known)}
     marks: list[Mark] = []
-    for place, mark in enumerate(posted, 1):
+    for place, given in enumerate(posted, 1):
         try:
-            mark = unchanged.get(mark.meaning) or _new_mark(passage, mark, known, inventory)
+            mark = unchanged.get(given.meaning) or _new_mark(passage, given, known, inventory)
             if mark.meaning not in unchanged and mark.spans in [other.spans for other in marks]:
                 raise InputError("It has the spans of an earlier one. Give that all the concepts.")
+            mark = _with_roles(passage, enriched(mark, known), given)
         except InputError as error:
             raise InputError(f"Metaphor {place}: {error}") from error
-        mark = enriched(mark, known)
         if offered := suggestions.get(str(mark.spans)):
             mark = msgspec.structs.replace(mark, suggested=Suggestion(**offered))
         if mark.id and mark.id in [other.id for other in marks]:
@@ -119,6 +128,13 @@ def _checked(
         if mark.meaning not in meaning_of(marks):
             marks.append(mark)
     return marks
+
+
+def _with_roles(passage: Passage, mark: Mark, given: Mark) -> Mark:
+    roles = given.roles or mark.roles
+    if isinstance(given, Posted) and given.target_roles is not None and mark.target_span:
+        roles = with_target_roles(passage.text, roles, mark.target_span, given.target_roles)
+    return msgspec.structs.replace(mark, roles=roles)
 
 
 def _new_mark(passage: Passage, posted: Mark, known: Sequence[Mark], inventory: Inventory) -> Mark:

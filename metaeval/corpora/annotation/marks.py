@@ -10,6 +10,7 @@ import sentencex
 from metaeval.errors import InputError
 from metaeval.formats.annotations import Annotation, Span, Suggestion
 from metaeval.formats.annotations.record import check_inside
+from metaeval.formats.annotations.roles import role_names
 
 LETTER = regex.compile(r"\X")  # with its accents; a compound emoji is one
 BLANK = regex.compile(r"[\s\p{Cf}]+")
@@ -37,6 +38,10 @@ class Mark(msgspec.Struct, omit_defaults=True):
         return self.is_metaphor is False
 
     @property
+    def role_names(self) -> list[str]:
+        return sorted(role_names(self.roles))
+
+    @property
     def meaning(self) -> Hashable:
         """Equal for two marks that agree."""
         concepts = frozenset(self.source_concepts), frozenset(self.target_concepts)
@@ -47,6 +52,16 @@ class Mark(msgspec.Struct, omit_defaults=True):
 
     def concepts(self, side: str) -> list[str]:
         return self.source_concepts if side == "source" else self.target_concepts
+
+
+class Posted(Mark):
+    """From the editor or the API. With no `target_roles`, those that are stored stay."""
+
+    target_roles: list[str] | None = None
+
+
+def roles_by_meaning(marks: Iterable[Mark]) -> dict[Hashable, frozenset[str]]:
+    return {mark.meaning: role_names(mark.roles) for mark in marks if mark.roles}
 
 
 def meaning_of(marks: Iterable[Mark]) -> frozenset[Hashable]:

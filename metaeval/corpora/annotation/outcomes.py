@@ -8,7 +8,7 @@ import msgspec
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast, Coalesce
 
-from metaeval.corpora.annotation.marks import Mark, enriched, meaning_of
+from metaeval.corpora.annotation.marks import Mark, enriched, meaning_of, roles_by_meaning
 from metaeval.corpora.models import Answer, Passage, PassageState
 
 CHUNK = 900  # passages a query, within older SQLite's limit on parameters
@@ -63,7 +63,13 @@ def state_of(opinions: Sequence[Opinion], wanted: int) -> PassageState:
     if len(opinions) == 1:
         return PassageState.IMPORTED if is_imported else PassageState.SINGLE
     differ = len({meaning_of(one.marks) for one in opinions}) > 1
-    return PassageState.DISPUTED if differ else PassageState.AGREED
+    return PassageState.DISPUTED if differ or _roles_differ(opinions) else PassageState.AGREED
+
+
+def _roles_differ(opinions: Sequence[Opinion]) -> bool:
+    """Roles are optional, so giving none is no disagreement."""
+    given = {item for one in opinions for item in roles_by_meaning(one.marks).items()}
+    return len(given) > len(dict(given))
 
 
 def standing(opinions: Sequence[Opinion], wanted: int) -> dict[str, str | int]:

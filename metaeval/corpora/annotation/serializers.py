@@ -8,11 +8,12 @@ from rest_framework import serializers
 
 from metaeval.api import Strict
 from metaeval.corpora.annotation.answers import own_opinion
-from metaeval.corpora.annotation.marks import Mark
+from metaeval.corpora.annotation.marks import Mark, Posted
 from metaeval.corpora.annotation.outcomes import Opinion, opinions_of
 from metaeval.corpora.annotation.queueing import claims_of
 from metaeval.corpora.annotation.sets import state_counts
 from metaeval.corpora.models import AnnotationSet, Claim, Concept, Passage, complete_corpora
+from metaeval.formats.annotations.roles import target_roles
 
 MAX_METAPHORS = 50
 MAX_NOTE = 2000
@@ -50,13 +51,19 @@ class MetaphorSerializer(Strict):
     target_span = SpanField(allow_null=True)
     source_concepts = _names()
     target_concepts = _names()
+    target_roles = serializers.ListField(
+        child=serializers.CharField(max_length=50),
+        max_length=20,
+        required=False,
+        help_text="Such as Threat. If left out, the stored ones stay.",
+    )
     is_metaphor = serializers.BooleanField(
         default=True, allow_null=True, help_text="Only imported labels can be literal."
     )
     suggested = SuggestionSerializer(read_only=True, allow_null=True)
 
     def validate(self, attrs: Any) -> Mark:
-        return Mark(**attrs)
+        return Posted(**attrs)
 
 
 class AnswerSerializer(Strict):
@@ -83,9 +90,13 @@ class TaskSerializer(Strict):
     previous = serializers.IntegerField(allow_null=True)
 
 
-def metaphors_of(marks: list[Mark]) -> list[dict[str, Any]]:
-    shown = MetaphorSerializer._declared_fields
-    return [{name: msgspec.to_builtins(getattr(mark, name)) for name in shown} for mark in marks]
+def metaphors_of(text: str, marks: list[Mark]) -> list[dict[str, Any]]:
+    shown = [name for name in MetaphorSerializer._declared_fields if name in Mark.__struct_fields__]
+    return [
+        {name: msgspec.to_builtins(getattr(mark, name)) for name in shown}
+        | {"target_roles": target_roles(text, mark.roles, mark.target_span)}
+        for mark in marks
+    ]
 
 
 def task_of(claim: Claim) -> dict[str, Any]:
@@ -99,7 +110,7 @@ def task_of(claim: Claim) -> dict[str, Any]:
         "number": passage.number,
         "lang": passage.lang,
         "text": passage.text,
-        "metaphors": metaphors_of(own.marks),
+        "metaphors": metaphors_of(passage.text, own.marks),
         "note": own.note,
         "version": own.version,
         "previous": earlier.values_list("passage__number", flat=True).first(),

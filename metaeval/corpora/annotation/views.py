@@ -1,6 +1,7 @@
 """The researchers' pages."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
@@ -118,7 +119,7 @@ def sentence_page(request: HttpRequest, set_id: int, number: int) -> HttpRespons
     task = {
         "lang": passage.lang,
         "text": passage.text,
-        "metaphors": metaphors_of(shared_marks(opinions) if gold is None else gold),
+        "metaphors": metaphors_of(passage.text, shared_marks(opinions) if gold is None else gold),
         "note": next((one.note for one in opinions if one.is_settlement), ""),
         "version": opinions[-1].version if opinions else 0,
     }
@@ -131,7 +132,7 @@ def sentence_page(request: HttpRequest, set_id: int, number: int) -> HttpRespons
         "task": task,
         "concepts": list(inventory.offered_concepts().values("side", "name", "description")),
         "marked": marked,
-        "metaphors_of": metaphors_of,
+        "metaphors_of": partial(metaphors_of, passage.text),
     }
     return render(request, "annotation/sentence.html", context)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Case, Count, Q, QuerySet, When
 
 from kb_mapping import syntax
 from kb_mapping.knowledge import lemmas_of
@@ -72,7 +72,7 @@ def row_of(knowledge: Knowledge, axiom: Axiom, lang: str, fragment: str = "") ->
         "lang": lang,
         **_columns(axiom),
         "is_off": False,
-        "role": str(axiom.concepts[0][0]) if fragment else "",
+        "role": str(axiom.concepts[0][0]) if fragment and axiom.concepts else "",
         "fragment": fragment,
     }
 
@@ -95,17 +95,20 @@ def change_axiom(
 
 
 def search(knowledge: Knowledge, query: str) -> QuerySet[StoredAxiom]:
-    """The axioms that hold every word of the query."""
-    found = knowledge.axioms.all()
-    for word in fold(query.replace("\0", "")).split()[:20]:
-        found = found.filter(search__contains=word[:200])
-    return found
+    """The axioms that hold every word of the query, those with it as a lemma first."""
+    found, words = knowledge.axioms.all(), fold(query.replace("\0", "")[:200]).split()[:20]
+    for word in words:
+        found = found.filter(search__contains=word)
+    is_lemma = (Case(When(search__contains=f" {word} ", then=0), default=1) for word in words)
+    return found.order_by(*is_lemma, "pk")
 
 
 def examples_behind(stored: StoredAxiom) -> QuerySet[StoredExample]:
     examples = StoredExample.objects.filter(knowledge=stored.knowledge_id, lang=stored.lang)
     if not stored.fragment:
         return examples.none()
+    if not stored.role:
+        return examples.filter(role_fragments__contains=f"\n{stored.fragment}\n")
     return examples.filter(**{f"{stored.role}_fragment": stored.fragment})
 
 

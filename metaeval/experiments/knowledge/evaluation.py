@@ -1,18 +1,26 @@
 """The paper's tables: spans or whole sentences; manual, learned or hybrid axioms; by language."""
 
 from collections.abc import Iterable, Sequence
-from itertools import product
+from itertools import compress, product
 from typing import Any
 
 from kb_mapping import scoring
+from kb_mapping.forms import Form
 from kb_mapping.logic import Origin, Role
+from kb_mapping.mapper import Mapper
 from kb_mapping.spelling import sentence_key
 from metaeval.errors import InputError
 from metaeval.experiments.errors import plain_errors
 from metaeval.experiments.knowledge.axioms import in_use
 from metaeval.experiments.knowledge.mapping import mapper_of, proposer_of
 from metaeval.experiments.knowledge.models import Knowledge
-from metaeval.experiments.knowledge.sentences import Progress, concepts_of, parsed
+from metaeval.experiments.knowledge.sentences import (
+    Progress,
+    commonest_role,
+    concepts_of,
+    parsed,
+    target_roles_of,
+)
 from metaeval.formats.annotations import Annotation
 
 KINDS = {
@@ -26,7 +34,7 @@ KINDS = {
 def evaluate_knowledge(
     knowledge: Knowledge, annotations: Iterable[Annotation], parses: str, progress: Progress
 ) -> dict[str, Any]:
-    """The first row is the knowledge base as it maps, and the confusions are its own."""
+    """The first row is the knowledge base as it maps, and confusions and roles are its own."""
     records, left_out = _fair(knowledge, annotations)
     progress(0, f"Parsing {len(records):,} metaphors.")
     forms = list(parsed(records, len(records), parses, lambda share, _: progress(share / 2, "")))
@@ -37,7 +45,7 @@ def evaluate_knowledge(
     present = set(in_use(knowledge).order_by().values_list("origin", flat=True).distinct())
     present |= {Origin.LEARNED} if proposer or not present else set()
     variants = list(product(inputs, (kind for kind in KINDS if KINDS[kind] <= present)))
-    rows, curves, confusions = [], [], []
+    rows, curves, confusions, roles = [], [], [], None
     for done, (given, kind) in enumerate(variants):
         progress(0.5 + done / len(variants) / 2, f"Mapping: {given}, {kind} axioms.")
         mapper = mapper_of(knowledge, None if kind == "manual" else proposer, KINDS[kind])
@@ -49,6 +57,7 @@ def evaluate_knowledge(
         curves.append(variant | {"points": [point._asdict() for point in points]})
         if not done:
             confusions = scoring.confusions(outcomes, mapper.threshold)
+            roles = _role_scores(knowledge, mapper, records, inputs[given])
     return {
         "knowledge_base": knowledge.name,
         "threshold": knowledge.threshold,
@@ -56,7 +65,19 @@ def evaluate_knowledge(
         "rows": rows,
         "curves": curves,
         "confusions": confusions,
+        "roles": roles,
     }
+
+
+def _role_scores(
+    knowledge: Knowledge, mapper: Mapper, records: Sequence[Annotation], forms: Sequence[Form]
+) -> dict[str, Any] | None:
+    gold = list(map(target_roles_of, records))
+    if not any(gold):
+        return None
+    commonest = (knowledge.learning or {}).get("commonest_role") or commonest_role(records)
+    mappings = list(mapper.map(compress(forms, gold)))
+    return scoring.score_roles(mappings, list(filter(None, gold)), commonest)
 
 
 def _fair(

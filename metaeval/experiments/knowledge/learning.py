@@ -12,9 +12,11 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from kb_mapping import training
+from kb_mapping.forms import Form
 from kb_mapping.learning import Example, fragment_of
 from kb_mapping.logic import Origin, Role
 from kb_mapping.proposing import ANY_LANGUAGE, ENCODERS, Proposer
+from kb_mapping.schemas import fillings_of, fragment_of_pattern, patterns_of
 from kb_mapping.spelling import sentence_key
 from metaeval import sql
 from metaeval.errors import InputError
@@ -27,8 +29,15 @@ from metaeval.experiments.knowledge.models import (
     StoredExample,
 )
 from metaeval.experiments.knowledge.options import LearningOptions
-from metaeval.experiments.knowledge.sentences import Progress, concepts_of, parsed, spans_of
+from metaeval.experiments.knowledge.sentences import (
+    Progress,
+    commonest_role,
+    concepts_of,
+    parsed,
+    spans_of,
+)
 from metaeval.formats.annotations import Annotation
+from metaeval.formats.annotations.roles import filled_roles, role_names
 
 MAX_EXAMPLES = 1_000_000
 PARSING_SHARE = 0.5  # of the time
@@ -48,10 +57,7 @@ def learn_knowledge(
     forms = parsed(
         records, len(records), parses, lambda share, _: progress(share * PARSING_SHARE, "")
     )
-    examples = [
-        Example(sentence_key(record.text), form.filtered(), concepts_of(record))
-        for record, form in zip(records, forms, strict=True)
-    ]
+    examples = list(map(_example, records, forms))
     proposer = None
     if options.learner == "weighted":
         proposer = Proposer({ANY_LANGUAGE: [options.encoder]} if options.encoder else ENCODERS)
@@ -68,12 +74,18 @@ def learn_knowledge(
         "languages": dict(Counter(record.lang for record in records)),
         "left_out": dict(left_out),
         "axioms": len(learned.axioms),
+        "commonest_role": commonest_role(records),
         "threshold": learned.threshold,
         "is_calibrated": learned.is_calibrated,
         "validation": learned.validation,
     }
     progress(1, "")  # the last chance to cancel
     return _store(name, learned, summary, records, examples)
+
+
+def _example(record: Annotation, form: Form) -> Example:
+    fillings = fillings_of(form, filled_roles(record.text, record.roles, record.target_span))
+    return Example(sentence_key(record.text), form.filtered(), concepts_of(record), fillings)
 
 
 def _usable(
@@ -140,11 +152,16 @@ def _store(
 def _example_row(record: Annotation, example: Example) -> dict[str, Any]:
     labelled = example.labelled_roles()
     fragments = {role: fragment_of(example.form, role) if role in labelled else "" for role in Role}
+    concepts = {str(role): names for role, names in example.concepts.items()}
+    concepts["roles"] = sorted(role_names(record.roles))
+    sources = example.concepts[Role.SOURCE]
+    patterns = [pattern for each in example.fillings for pattern in patterns_of(each, sources)]
     return {
         "sentence": example.sentence,
         "lang": record.lang,
         "text": record.text,
         "spans": sql.as_json(spans_of(record)),
-        "concepts": sql.as_json(example.concepts),
+        "concepts": sql.as_json(concepts),
+        "role_fragments": "\n".join(["", *map(fragment_of_pattern, patterns), ""]),
         **{f"{role}_fragment": fragment[:FRAGMENT_LENGTH] for role, fragment in fragments.items()},
     }

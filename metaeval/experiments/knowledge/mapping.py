@@ -65,7 +65,7 @@ def fill_survey(survey: Survey, mapped: Iterator[tuple[Annotation, dict[str, Any
             rows: list[dict[str, Any]] = [
                 {"survey_id": survey.pk, "key": record.id, "lang": record.lang, "text": record.text}
                 | found
-                | {"proof": sql.as_json(found["proof"])}
+                | {name: sql.as_json(found[name]) for name in ("roles", "proof")}
                 for record, found in chunk
                 if found["source"] is not None
             ]

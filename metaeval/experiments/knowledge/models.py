@@ -48,9 +48,10 @@ class StoredExample(models.Model):
     lang = models.CharField(max_length=3)
     text = models.TextField()
     spans = models.JSONField()  # by role
-    concepts = models.JSONField()  # by role
+    concepts = models.JSONField()  # by role, and under "roles" its schema roles
     source_fragment = models.CharField(max_length=FRAGMENT_LENGTH, blank=True)
     target_fragment = models.CharField(max_length=FRAGMENT_LENGTH, blank=True)
+    role_fragments = models.TextField(blank=True)  # each between line breaks
 
     class Meta:
         ordering = ["id"]
@@ -96,6 +97,7 @@ class Mapped(models.Model):
     target = models.TextField()
     confidence = models.FloatField()
     explanation = models.TextField()
+    roles = models.JSONField()
     proof = models.JSONField()
 
     class Meta:

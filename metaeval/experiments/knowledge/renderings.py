@@ -44,6 +44,13 @@ def learning_lines(learning: Mapping[str, Any]) -> list[str]:
     return lines
 
 
+def roles_line(roles: Mapping[str, Any]) -> str:
+    return (
+        f"The target's role is right in {percent(roles['accuracy'])} of {roles['items']:,} "
+        f"metaphors. Always answering {roles['commonest']} gives {percent(roles['baseline'])}."
+    )
+
+
 def evaluation_text(result: Mapping[str, Any]) -> str:
     rows = [
         [*(row[label] for label in LABELS), *(percent(row[role][of]) for role, of in MEASURES)]
@@ -52,6 +59,8 @@ def evaluation_text(result: Mapping[str, Any]) -> str:
     header = [name.capitalize() for name in (*LABELS, *map(" ".join, MEASURES))]
     parts = [tabulate(rows, header), "95% intervals in brackets."]
     parts += left_out_lines(result["left_out"])
+    if result["roles"]:
+        parts.append(roles_line(result["roles"]))
     if result["confusions"]:
         parts += ["", "The commonest confusions of the first row:"]
         parts.append(tabulate(result["confusions"], "keys"))

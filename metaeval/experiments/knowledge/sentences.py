@@ -1,7 +1,8 @@
 """Sentences to learn from or to map, and their logical forms."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from importlib.util import find_spec
+from importlib.metadata import entry_points
 from typing import Any
 
 import regex
@@ -17,6 +18,7 @@ from metaeval.experiments.extras import require_models
 from metaeval.experiments.tagger import english_model
 from metaeval.formats.annotations import Annotation
 from metaeval.formats.annotations.record import checked, language_code
+from metaeval.formats.annotations.roles import target_roles
 
 Progress = Callable[[float, str], None]
 
@@ -38,18 +40,27 @@ def parsed(
 
 
 def _pipeline_for(lang: str) -> Any:
-    if lang != "en" and not find_spec("spacy"):
+    # Pipelines announce themselves so, and spaCy takes seconds to import.
+    installed = [n for n in entry_points(group="spacy_models").names if n.startswith(f"{lang}_")]
+    if lang != "en" and not installed:
         return None
     require_models("spacy", purpose="Parsing English")
     import spacy
 
-    installed = sorted(n for n in spacy.util.get_installed_models() if n.startswith(f"{lang}_"))
-    model = english_model() if lang == "en" else next(iter(installed), None)
-    return spacy.load(model, exclude=["ner"]) if model else None
+    return spacy.load(english_model() if lang == "en" else min(installed), exclude=["ner"])
 
 
 def concepts_of(record: Annotation) -> dict[Role, Sequence[str]]:
     return {Role.SOURCE: record.source_concepts, Role.TARGET: record.target_concepts}
+
+
+def target_roles_of(record: Annotation) -> list[str]:
+    return target_roles(record.text, record.roles, record.target_span)
+
+
+def commonest_role(records: Iterable[Annotation]) -> str:
+    counts = Counter(role for record in records for role in target_roles_of(record))
+    return max(sorted(counts), key=counts.__getitem__, default="")
 
 
 def spans_of(record: Annotation) -> dict[Role, tuple[int, int] | None]:

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from metaeval import sql
 from metaeval.experiments.knowledge.models import Mapped, Survey
 
-EXPORTED = ("lang", "text", "source", "target", "confidence", "explanation")
+EXPORTED = ("lang", "text", "source", "target", "confidence", "explanation", "roles")
 CHUNK = 2000
 
 

@@ -1,7 +1,7 @@
 """The jobs of knowledge bases. Each imports its heavy libraries itself, in the job's process."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import asdict
 from itertools import chain
 from typing import Any
@@ -171,5 +171,5 @@ def _stored(parses: UploadedFile | None) -> list[str]:
 
 @contextmanager
 def _parses(files: Sequence[str]) -> Iterator[str]:
-    with consumed_uploads(files) if files else nullcontext([]) as paths:
+    with consumed_uploads(files) as paths:
         yield read_parses(paths)

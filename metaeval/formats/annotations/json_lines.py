@@ -9,7 +9,7 @@ import msgspec
 
 from metaeval.errors import InputError
 from metaeval.formats.annotations.record import Annotation, checked
-from metaeval.formats.prose import _lines
+from metaeval.formats.prose import read_lines
 from metaeval.formats.sources import Source
 from metaeval.formats.tables import column_key
 
@@ -22,7 +22,7 @@ FIELDS = {column_key(field.name): field.name for field in dataclasses.fields(Ann
 
 def read_json_lines(source: Source, lang: str) -> Iterator[Annotation]:
     with source.unpacked() as stream:
-        for number, line in enumerate(_lines(stream, source.encoding), 1):
+        for number, line in enumerate(read_lines(stream, source.encoding), 1):
             if not line:
                 continue
             try:

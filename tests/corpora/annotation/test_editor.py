@@ -236,3 +236,16 @@ def test_a_suggestion_is_one_key_away_and_disputes_are_settled_in_a_row(visit, r
     assert (first["source_concepts"], second["is_metaphor"]) == (["ABYSS", "BODY_OF_WATER"], False)
     assert first["suggested"]["knowledge_base"] == "tiny"
     assert Answer.objects.filter(user=User.objects.get(username="researcher")).count() == 2
+
+
+def test_a_typed_role_is_stored_with_its_filler(visit):
+    made = make_set([TEXT, "Another one"])
+    page = visit(Person("ann", made).client, f"/queue/{made.pk}/")
+    click(page, "sank")
+    click(page, "poverty")
+    press(page, "a b y Enter p o v Enter")
+    page.get_by_label("The target's roles").fill("Threat, goal")
+    press(page, "Control+Enter")
+    expect(page.locator("#sentence")).to_have_text("Another one")
+    roles = Answer.objects.get().marks[0]["roles"]
+    assert roles == [{"role": name, "filler": "poverty"} for name in ("THREAT", "GOAL")]

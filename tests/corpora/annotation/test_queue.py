@@ -199,3 +199,17 @@ def test_what_was_suggested_is_recorded_and_nothing_is_by_default(researcher):
     assert (
         "saw suggestions in 1 sentence" in researcher.get(f"/annotations/{made.pk}/agreement/").text
     )
+
+
+def test_roles_are_optional_can_be_changed_and_are_disputed_when_they_differ(researcher):
+    made = make_set()
+    ann, bob = Person("ann", made), Person("bob", made)
+    ann.answer(metaphor() | {"target_roles": ["low place"]})
+    bob.answer(metaphor())
+    assert exported(researcher, made)[0]["roles"] == [{"role": "LOW_PLACE", "filler": "poverty"}]
+    bob.put(1, metaphor() | {"target_roles": ["Threat"]}, version=2)
+    assert states(made) == ["disputed"]
+    bob.put(1, metaphor(), note="roles left out stay", version=3)
+    assert bob.task(1)["metaphors"][0]["target_roles"] == ["THREAT"]
+    bob.put(1, metaphor() | {"target_roles": []}, version=4)
+    assert (states(made), bob.task(1)["metaphors"][0]["target_roles"]) == (["agreed"], [])

@@ -196,6 +196,29 @@ def test_a_corpus_gives_a_heat_map_that_leads_to_its_sentences(researcher, learn
     assert [each["text"] for each in wars] == ["Guerra de impuestos."]
 
 
+def test_roles_are_learned_shown_and_scored(researcher, sets, tmp_path):
+    for name, rows in (("with", TRAINING[:2]), ("other", TEST[1:2])):
+        records = [json.loads(line) for line in json_lines(rows).splitlines()]
+        for record in records:
+            filler = record["text"][slice(*record["target_span"])].upper()
+            record["roles"] = [{"role": "low place", "filler": filler}, "unusable"]
+        (path := tmp_path / "roles.jsonl").write_text("\n".join(map(json.dumps, records)))
+        read = file_records([path], Counter(), "", "utf-8", False)
+        add_sentences(AnnotationSet(name=name), read, Counter())
+        sets[name] = AnnotationSet.objects.get(name=name).pk
+    posted = {"name": "kb", "sets": [sets["with"], sets["train"]], "learner": "paper"}
+    finished(researcher.post("/api/knowledge-bases/learn/", posted))
+    knowledge = Knowledge.objects.get()
+    typed = {"text": "pozo de impuestos", "lang": "es"}
+    shown = researcher.post(f"/knowledge/{knowledge.pk}/try/", typed).text
+    assert "“impuestos” has the role LOW_PLACE." in shown
+    axiom = knowledge.axioms.get(fragment="pozo-word de-after")
+    assert len(page(researcher, f"/knowledge/axioms/{axiom.pk}/").select(".concept.role")) == 2
+    route = f"/api/knowledge-bases/{knowledge.pk}/evaluate/"
+    job = finished(researcher.post(route, {"annotation_set": sets["other"]}))
+    assert "role is right in 100.0% (20.7 to 100.0) of 1 " in researcher.get(job.page).text
+
+
 def test_suggestions_come_from_axioms_and_from_ambiguous_examples(researcher, learn):
     learn()
     import_manual(researcher)

@@ -25,6 +25,9 @@ export class Metaphor {
       });
       this.pickers[side].input.addEventListener("focus", () => editor.turnTo(this));
     }
+    this.roles = this.element.querySelector(".roles");
+    this.roles.value = (value.target_roles ?? []).join(", ");
+    this.roles.addEventListener("input", () => editor.changed());
     this.element.querySelector(".remove").addEventListener("click", () => editor.remove(this));
   }
 
@@ -34,6 +37,7 @@ export class Metaphor {
       target_span: this.spans.target,
       source_concepts: this.pickers.source.chosen,
       target_concepts: this.pickers.target.chosen,
+      target_roles: this.roles.value.split(/[,،]/).filter((name) => name.trim()),
       is_metaphor: !this.literal,
     };
   }

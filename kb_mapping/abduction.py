@@ -6,10 +6,10 @@ of equalities to blame is forbidden, and it is solved again.
 """
 
 import time
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 from kb_mapping.errors import MappingError
 from kb_mapping.grounding import Conflict, Graph, Node, Pair, Step, pairs_of
@@ -62,16 +62,32 @@ class _Search:
 
     def best(self) -> Interpretation:
         forbidden: list[Conflict] = []
+        attempts = deque([(self._plain_gains(), set[Pair]())], maxlen=3)
         while True:
             steps, unequal, is_proven = self._solve(forbidden)
             found = self._interpret(steps, unequal)
             broken = self._broken(found)
-            if not broken:
-                found.is_optimal = is_proven and self.is_whole
+            if is_proven and not broken:
+                found.is_optimal = self.is_whole
                 return found
-            if time.monotonic() > self.deadline:
-                return self._mended(found, unequal)
+            attempts.append((steps, unequal))
+            if not is_proven or time.monotonic() > self.deadline:
+                return min(starmap(self._mended, attempts), key=lambda mended: mended.cost)
             forbidden += broken
+
+    def _plain_gains(self) -> set[Step]:
+        """To fall back on: steps that save by themselves, the best first, one for each literal."""
+        gains = {
+            step: sum(n.cost for n in step.matched) - sum(n.cost for n in step.assumed)
+            for step in self.graph.steps
+        }
+        steps, spent = set[Step](), set[Node | str]()
+        for step in sorted(gains, key=gains.__getitem__, reverse=True):
+            needs: set[Node | str] = {*step.matched, *filter(None, [step.axiom.group])}
+            if gains[step] > 0 and spent.isdisjoint(needs):
+                steps.add(step)
+                spent |= needs
+        return steps
 
     def _solve(self, forbidden: list[Conflict]) -> tuple[set[Step], set[Pair], bool]:
         """The steps to take, and the pairs of terms to keep apart."""
@@ -145,8 +161,9 @@ class _Search:
             raise MappingError("The observation breaks an inequality or a disjointness by itself.")
         return broken
 
-    def _mended(self, found: Interpretation, unequal: set[Pair]) -> Interpretation:
+    def _mended(self, steps: set[Step], unequal: set[Pair]) -> Interpretation:
         """Out of time: give up a part of each conflict, until none is left."""
+        found = self._interpret(steps, unequal)
         while broken := self._broken(found):
             unequal.update(min(each.equalities) for each in broken if each.equalities)
             dropped = {step for each in broken if not each.equalities for step in each.steps}

@@ -1,11 +1,12 @@
 """The source and the target of an interpretation: the pair that the shortest path joins."""
 
+from math import prod
 from typing import NamedTuple
 
 from kb_mapping.abduction import Interpretation
 from kb_mapping.forms import Form
 from kb_mapping.grounding import Node
-from kb_mapping.logic import Axiom, Role
+from kb_mapping.logic import Axiom, Origin, Role
 from kb_mapping.paths import Links
 
 LONGEST_LINK = 9
@@ -30,6 +31,12 @@ class Candidate(NamedTuple):
     @property
     def confidence(self) -> float:
         return round(self.source.axiom.confidence * self.target.axiom.confidence, 4)
+
+    @property
+    def measured_confidence(self) -> float:
+        """For the threshold, which was measured on learned axioms and says nothing of others."""
+        axioms = (self.source.axiom, self.target.axiom)
+        return round(prod(each.confidence for each in axioms if each.origin != Origin.MANUAL), 4)
 
 
 def findings_in(interpretation: Interpretation, form: Form, role: Role) -> list[Finding]:

@@ -1,17 +1,17 @@
 """The logical form of a sentence, whole or filtered to a metaphor's spans."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import tee
+from itertools import chain, takewhile, tee
 from typing import NamedTuple, Protocol
 
 from kb_mapping.dependencies import literals_of, word_predicate
-from kb_mapping.knowledge import NOUN, PREPOSITION, UNTAGGED, KnowledgeBase, split_predicate
-from kb_mapping.logic import UNEQUAL, Literal, Role
+from kb_mapping.knowledge import NOUN, PREPOSITION, KnowledgeBase, split_predicate
+from kb_mapping.logic import UNEQUAL, Literal, Role, Signature
 from kb_mapping.parsing import Parser, Text
 from kb_mapping.spelling import fold
-from kb_mapping.tokens import Token, spellings_of
+from kb_mapping.tokens import Token, joined_runs, lemma_of, spellings_of
 
 
 class Marked(Text, Protocol):
@@ -61,38 +61,53 @@ class Form:
 
     def observation(self, knowledge: KnowledgeBase) -> list[Literal]:
         """Its literals in the axioms' own words, with repeated function words kept apart."""
-        observed = [same for each in self.literals for same in self._known_as(each, knowledge)]
+        observed = list(self._in_own_words(knowledge))
         repeats = defaultdict(list)
         for literal in self.literals:
             if tag_of(literal) in ("", PREPOSITION):
                 repeats[literal.predicate].append(literal.terms[0])
         return observed + [Literal(UNEQUAL, tuple(es)) for es in repeats.values() if len(es) > 1]
 
-    def _known_as(self, literal: Literal, knowledge: KnowledgeBase) -> list[Literal]:
+    def _in_own_words(self, knowledge: KnowledgeBase) -> Iterator[Literal]:
         """Parsers differ in lemmas, tags and arities, and axioms follow the one that made them."""
-        tag = tag_of(literal)
-        if literal.word is None or not tag:
-            return [literal]
-        for spelling in self._spellings(literal.word):
-            by_tag = defaultdict(list)
-            for signature in knowledge.lexicon.get(spelling, ()):
-                by_tag[split_predicate(signature[0])[1]].append(signature)
-            others = [
-                signature
-                for other, signatures in by_tag.items()
-                if tag == UNTAGGED or PREPOSITION not in (tag, other)
-                for signature in signatures
-            ]
-            if known := by_tag.get(tag) or others:
-                terms = (*literal.terms, *(f"u{literal.word}_{slot}" for slot in range(9)))
-                return [Literal(name, terms[:arity], word=literal.word) for name, arity in known]
-        return [literal]
+        absorbed: Container[int | None] = ()
+        for literal in self.literals:
+            if literal.word in absorbed:
+                continue
+            if literal.word is None or not tag_of(literal):
+                yield literal
+                continue
+            size, known = self._known_as(literal.word, tag_of(literal), knowledge)
+            absorbed = range(literal.word + 1, literal.word + size)
+            terms = (*literal.terms, *(f"u{literal.word}_{slot}" for slot in range(9)))
+            renamed = [Literal(name, terms[:arity], word=literal.word) for name, arity in known]
+            yield from renamed or [literal]
 
-    def _spellings(self, word: int) -> list[str]:
-        spellings = spellings_of(self.tokens[word], self.lang)
-        if self.lang == "fa" and word + 1 in self.tokens:  # a space where a non-joiner belongs
-            spellings.insert(0, fold(self.tokens[word].text + self.tokens[word + 1].text))
-        return spellings
+    def _known_as(
+        self, word: int, tag: str, knowledge: KnowledgeBase
+    ) -> tuple[int, list[Signature]]:
+        """How many words make one, and its predicates."""
+        token = self.tokens[word]
+
+        def lookup(text: str, lemma: str) -> list[Signature]:
+            return knowledge.predicates_for(spellings_of(text, lemma, self.lang), tag)
+
+        if self.lang != "fa":
+            return 1, lookup(token.text, token.lemma)
+        for size, compound in joined_runs(self._texts_from(word)):
+            if fold(compound) in knowledge.lexicon:
+                return size, lookup(compound, compound)
+        parts = (lookup(part, lemma_of(fold(part), "fa")) for part in token.text.split("\u200c"))
+        return 1, lookup(token.text, token.lemma) or list(chain.from_iterable(parts))
+
+    def _texts_from(self, word: int) -> list[str]:
+        """The word and those after it, up to a gap or the edge of a span."""
+
+        def is_alike(other: int) -> bool:
+            spans = (span.words for span in self.spans.values())
+            return other in self.tokens and all((word in s) == (other in s) for s in spans)
+
+        return [self.tokens[other].text for other in takewhile(is_alike, range(word, word + 4))]
 
 
 def tag_of(literal: Literal) -> str:

@@ -48,6 +48,16 @@ class KnowledgeBase:
         ]
         return ((self.axioms[number], signatures) for number, signatures in sorted(found))
 
+    def predicates_for(self, spellings: Iterable[str], tag: str) -> list[Signature]:
+        """Those of the first spelling that is known: with this tag, or else with others."""
+        for spelling in spellings:
+            tags = {each: split_predicate(each[0])[1] for each in self.lexicon.get(spelling, ())}
+            same = [each for each in tags if tags[each] == tag]
+            others = [e for e in tags if tag == UNTAGGED or PREPOSITION not in (tag, tags[e])]
+            if same or others:
+                return same or others
+        return []
+
     @cached_property
     def lexicon(self) -> dict[str, list[Signature]]:
         """For each lemma, the predicates under which the axioms know it."""

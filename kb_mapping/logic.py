@@ -41,14 +41,14 @@ class Literal(NamedTuple):
     @property
     def concept(self) -> tuple[Role, str] | None:
         for role, prefix in PREFIXES.items():
-            if self.predicate.startswith(prefix):
-                return role, self.predicate.removeprefix(prefix)
+            if self.predicate.startswith(prefix) and self.predicate != prefix:
+                return role, self.predicate.removeprefix(prefix).upper()
         return None
 
     @property
     def schema_role(self) -> str:
         is_role = self.predicate.startswith(ROLE_PREFIX) and self.terms
-        return self.predicate.removeprefix(ROLE_PREFIX) if is_role else ""
+        return self.predicate.removeprefix(ROLE_PREFIX).upper() if is_role else ""
 
     def __str__(self) -> str:
         return f"{self.predicate}({','.join(self.terms)})"

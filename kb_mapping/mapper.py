@@ -35,7 +35,7 @@ class Mapping:
 
     @property
     def answer(self) -> Candidate | None:
-        return self.best if self.best and self.best.confidence >= self.threshold else None
+        return self.best if self.best and self.best.measured_confidence >= self.threshold else None
 
 
 class _Knowledge(NamedTuple):

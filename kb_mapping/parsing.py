@@ -1,5 +1,6 @@
 """Dependency parses from CoNLL-U or spaCy, and plain words where there is neither."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache
@@ -65,7 +66,7 @@ class Treebank:
     def __init__(self, text: str) -> None:
         self._sentences: dict[str, list[Token]] = {}
         try:
-            for number, sentence in enumerate(conllu.parse(text.replace("\r\n", "\n")), 1):
+            for number, sentence in enumerate(conllu.parse(re.sub("\r\n?", "\n", text)), 1):
                 letters, tokens = _conllu_tokens(sentence)
                 if not all(token.head is None or 0 <= token.head < len(tokens) for token in tokens):
                     raise MappingError(f"Sentence {number} of the CoNLL-U has a head outside it.")

@@ -97,7 +97,7 @@ def _explanation(mapping: Mapping) -> str:
             lines += ["“{filler}” has the role {role}.".format_map(role) for role in roles]
         else:
             lines.append(
-                f"The confidence, {best.confidence:.3f}, is under the threshold of "
+                f"The confidence, {best.measured_confidence:.3f}, is under the threshold of "
                 f"{mapping.threshold:.3f}, so there is no answer."
             )
     if not found.is_optimal:

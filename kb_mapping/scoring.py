@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from kb_mapping.logic import Role
 from kb_mapping.mapper import Mapping
+from kb_mapping.spelling import name_key
 
 Z = NormalDist().inv_cdf(0.975)
 MOST_CONFUSIONS, MOST_POINTS = 15, 200
@@ -18,17 +19,24 @@ class Outcome(NamedTuple):
     lang: str
     gold: Table[Role, Sequence[str]]
     guess: dict[Role, str] | None  # the best pair, however unsure
-    confidence: float
+    confidence: float  # as the threshold sees it
+    is_optimal: bool = True
 
     @classmethod
     def of(cls, mapping: Mapping, gold: Table[Role, Sequence[str]]) -> "Outcome":
         if not (best := mapping.best):
-            return cls(mapping.form.lang, gold, None, 0.0)
+            return cls(mapping.form.lang, gold, None, 0.0, mapping.interpretation.is_optimal)
         guess = {Role.SOURCE: best.source.concept, Role.TARGET: best.target.concept}
-        return cls(mapping.form.lang, gold, guess, best.confidence)
+        return cls(
+            mapping.form.lang,
+            gold,
+            guess,
+            best.measured_confidence,
+            mapping.interpretation.is_optimal,
+        )
 
     def is_right(self, role: Role) -> bool:
-        return self.guess is not None and self.guess[role] in self.gold[role]
+        return self.guess is not None and _is_among([self.guess[role]], self.gold[role])
 
 
 class Point(NamedTuple):
@@ -38,10 +46,15 @@ class Point(NamedTuple):
     recall: float
 
 
+def _is_among(found: Sequence[str], listed: Sequence[str]) -> bool:
+    return not set(map(name_key, found)).isdisjoint(map(name_key, listed))
+
+
 def score(outcomes: Sequence[Outcome], threshold: float) -> dict[str, Any]:
     """Precision is right over answered, and recall is right over all."""
     answered = _answered(outcomes, threshold)
     scores: dict[str, Any] = {"items": len(outcomes), "answered": len(answered)}
+    scores["cut_short"] = sum(not outcome.is_optimal for outcome in outcomes)
     for role in Role:
         right = sum(outcome.is_right(role) for outcome in answered)
         scores[str(role)] = {
@@ -57,9 +70,7 @@ def score_roles(
 ) -> dict[str, Any]:
     """The target's role is right if the annotation lists it. No answer counts as wrong."""
     found = [[c.role for c in each.castings if c.is_target and each.answer] for each in mappings]
-    right = sum(
-        not set(roles).isdisjoint(listed) for roles, listed in zip(found, gold, strict=True)
-    )
+    right = sum(map(_is_among, found, gold))
     return {
         "items": len(gold),
         "answered": sum(map(bool, found)),

@@ -23,6 +23,12 @@ def fold(text: str) -> str:
     return " ".join(fold_letters(text).lower().split())
 
 
+@lru_cache(10_000)
+def name_key(name: str) -> str:
+    """Equal for a concept's or a role's name in any case or spacing."""
+    return "".join(filter(str.isalnum, fold(name)))
+
+
 def sentence_key(text: str) -> str:
     """Equal for copies of a sentence that differ in case, spacing or punctuation."""
     letters = regex.sub(r"[^\p{L}\p{N}]+", "", fold_letters.__wrapped__(text).casefold())

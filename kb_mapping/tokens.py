@@ -1,5 +1,6 @@
 """Words of a sentence, with or without a parse."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -16,7 +17,23 @@ WORD = regex.compile(
 )
 PERSIAN_PREFIX = regex.compile("^(ن?می)(?=..)")
 PERSIAN_PLURAL = regex.compile("(?<=..)های{0,2}$")
-PERSIAN_ENDING = regex.compile("(?<=..)(ید|یم|ند|ان|[دمیه])$")
+PERSIAN_CLITIC = regex.compile("\u200c(ا[یيشمت]|[یي]|(ها[یي]?)?([شمت]|[شمت]ان))$")
+# What the dictionary lacks: possessives, indefinites and verb endings; clitics; participles.
+# Each ending comes with what may stand in its place.
+ENDINGS = {
+    "fa": [
+        ("(های?)?ا?[شمت]", [""]),
+        ("(های?)?[شمت]ان|یی|ای", [""]),
+        ("ید|یم|ند|ان|[دیه]", ["", "ن"]),
+        ("ن", [""]),
+    ],
+    "es": [
+        ("(?<=[aei]r)(me|te|se|nos)?(l[aeo]s?)?", [""]),
+        ("ad[oa]s?|[aá]ndo(se|l[aeo]s?)?", ["ar"]),
+        ("id[oa]s?|i[eé]ndo(se|l[aeo]s?)?", ["er", "ir"]),
+    ],
+    "ru": [("л?ен([аоы]?|н[а-я]{2,3})", ["ить"]), ("(?<=[ая])н([аоы]?|н[а-я]{2,3})", ["ть"])],
+}
 PREPOSITIONS = {
     "en": "about against at by for from in into of off on onto out over through to under with",
     "es": "a al ante bajo con contra de del desde en entre hacia hasta para por sin sobre",
@@ -41,7 +58,7 @@ class Token:
 def unparsed_tokens(text: str, lang: str) -> list[Token]:
     tokens = []
     for found in WORD.finditer(text):
-        word = fold(found[0]).replace(" ", "")
+        word = _bare(found[0])
         tag, lemma = NO_TAG, word
         if word in PREPOSITIONS.get(lang, "").split():
             tag = "ADP"
@@ -66,11 +83,23 @@ def lemma_of(folded: str, lang: str) -> str:
     return fold(simplemma.lemmatize(known[0], lang, low_memory=True)) if known else spellings[-1]
 
 
-def spellings_of(token: Token, lang: str) -> list[str]:
+@lru_cache(100_000)
+def spellings_of(text: str, lemma: str, lang: str) -> list[str]:
     """The ways to look a word up among axioms, the best first."""
-    word = fold(token.text).replace(" ", "")
-    spellings = [fold(token.lemma), word, lemma_of(word, lang)]
-    if lang == "fa":
-        bare = PERSIAN_PLURAL.sub("", PERSIAN_PREFIX.sub("", word))
-        spellings += [bare, PERSIAN_ENDING.sub("", bare), spellings[0].removesuffix("ن")]
+    word = _bare(text)
+    spellings = [fold(lemma), fold(text), word, lemma_of(word, lang)]
+    stems = [word, PERSIAN_PLURAL.sub("", PERSIAN_PREFIX.sub("", word)), spellings[0]]
+    spellings += stems
+    for ending, others in ENDINGS.get(lang, ()):
+        pattern = f"(?<=..)(?:{ending})$"
+        spellings += [regex.sub(pattern, other, stem, 1) for stem in stems for other in others]
     return list(dict.fromkeys(spellings))
+
+
+def joined_runs(texts: Sequence[str]) -> Iterator[tuple[int, str]]:
+    """Persian compounds are also typed with spaces: the first few words as one, longest first."""
+    return ((size, "\u200c".join(texts[:size])) for size in range(min(len(texts), 4), 1, -1))
+
+
+def _bare(text: str) -> str:
+    return fold(PERSIAN_CLITIC.sub("", text)).replace(" ", "")

@@ -59,7 +59,7 @@ def learn(
     from metaeval.experiments.knowledge.options import LearningOptions
 
     options = LearningOptions(**{key: value for key, value in chosen.items() if value is not None})
-    records = _records(inputs, lang, encoding)
+    records = _records(inputs, lang, encoding, gold=True)
     learning = learn_knowledge(name, records, options, _text(parses), say_progress).learning or {}
     say("\n".join(renderings.learning_lines(learning)))
     if learning["validation"]["items"]:
@@ -134,7 +134,7 @@ def map_sentences(
     from metaeval.experiments.knowledge.mapping import map_records
 
     knowledge.threshold = knowledge.threshold if threshold is None else threshold
-    records = _records(inputs, lang, encoding)
+    records = _records(inputs, lang, encoding, gold=False)
     lines = (
         {"id": record.id} | {key: found[key] for key in found if with_proof or key != "proof"}
         for record, found in map_records(knowledge, records, len(records), _text(parses))
@@ -169,7 +169,7 @@ def evaluate(
     from metaeval.experiments.knowledge.evaluation import evaluate_knowledge
     from metaeval.experiments.knowledge.renderings import EVALUATION_FORMATS, evaluation_text
 
-    records = _records(inputs, lang, encoding)
+    records = _records(inputs, lang, encoding, gold=True)
     result = evaluate_knowledge(knowledge, records, _text(parses), say_progress)
     ending = output.suffix[1:].lower() if output else ""
     with destination(output, "utf-8") as file:
@@ -218,8 +218,9 @@ def _text(parses: Path | None) -> str:
     return read_parses([parses])
 
 
-def _records(inputs: Sequence[str], lang: str, encoding: str) -> list["Annotation"]:
+def _records(inputs: Sequence[str], lang: str, encoding: str, *, gold: bool) -> list["Annotation"]:
     """All are read first, so that a fault in the last line stops the work before it starts."""
+    from metaeval.corpora.annotation.gold import gold_in_files
     from metaeval.corpora.annotation.reading import file_records
     from metaeval.experiments.knowledge.renderings import left_out_lines
     from metaeval.experiments.knowledge.sentences import records_in, subject_named
@@ -231,6 +232,8 @@ def _records(inputs: Sequence[str], lang: str, encoding: str) -> list["Annotatio
             records += file_records([Path(given)], left_out, lang, encoding, text_only=False)
         else:
             records += records_in(subject_named(given), lang or "en")[0]
+    if gold:
+        records = list(gold_in_files(records, left_out))
     for line in left_out_lines(left_out):
         say(line)
     return records

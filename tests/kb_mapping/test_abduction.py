@@ -85,7 +85,9 @@ def test_costs_worked_by_hand(axioms, observation, cost):
 def test_a_time_limit_that_is_hit_is_reported_with_a_consistent_answer():
     crowd = [f"(p a{n}) (p b{n}) (q a{n} b{(n * 7) % 40})" for n in range(40)]
     apart = " ".join(f"a{n}" for n in range(40))
-    found = solve("", f"{' '.join(crowd)} (!= {apart})", time_limit=0.05)
+    axiom = "(B (=> (s x :0.5) (r x)))"
+    found = solve(axiom, f"{' '.join(crowd)} (!= {apart}) (r C)", time_limit=0.2)
+    assert "s(C)" in found.hypothesis
     facts = [node.literal for node in found.nodes]
     assert not found.is_optimal
     assert brute_force.is_consistent(facts, found.equalities, [])

@@ -113,6 +113,31 @@ def test_the_papers_axioms_map_each_language_without_a_parser(real_data, lang, t
     assert (found["source"], found["target"]) == pair
 
 
+@pytest.mark.parametrize(
+    ("lang", "predicate", "spellings"),
+    [
+        ("fa", "ریشه-کن-adj", ["ریشه\u200cکن", "ریشه کن", "ريشهكن"]),
+        ("fa", "دره-nn", ["دره\u200cای", "دره\u200cاش", "دره\u200cهایش"]),
+        ("fa", "دریا-nn", ["دریایی", "دریاها", "دریاهایشان"]),
+        ("fa", "زندان-nn", ["زندانش", "زندانمان"]),
+        ("es", "erradicar-vb", ["erradicarla", "erradicados", "erradicándola"]),
+        ("ru", "раздавить-vb", ["раздавлен", "раздавлена", "раздавленных"]),
+    ],
+)
+def test_inflections_and_spellings_find_their_axiom(lang, predicate, spellings):
+    axioms = f"(B (=> (S#Right e :0.9) ({predicate} e x))) (B (=> (TS#T e :0.9) (t-nn e x)))"
+    axioms += "(B (=> (S#WRONG e :0.1) (در-nn e x))) (B (=> (S#WRONG e :0.1) (کرد#کن-vb e x)))"
+    assert {mapped(axioms, f"[{word}] {{t}}", lang)["source"] for word in spellings} == {"RIGHT"}
+
+
+def test_a_threshold_silences_no_manual_axiom_and_names_match_in_any_spacing():
+    axioms = "(B (=> (S#BodyOfWater e :0.9) (sea-nn e x))) (B (=> (TS#debt e :0.9) (debt-nn e x)))"
+    mapper = Mapper(lambda lang: syntax.read(axioms).axioms, threshold=0.9)
+    gold = {Role.SOURCE: ["BODY_OF_WATER"], Role.TARGET: ["DEBT"]}
+    outcome = scoring.Outcome.of(next(mapper.map([form("a [sea] of {debt}")])), gold)
+    assert [scoring.score([outcome], 0.9)[role]["right"] for role in Role] == [1, 1]
+
+
 def test_an_unseen_span_gets_a_proposed_axiom_that_survives_saving():
     examples = [
         example("[labyrinth] of {poverty}", "MAZE"),

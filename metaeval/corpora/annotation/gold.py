@@ -1,13 +1,15 @@
 """The annotations that count: imported, agreed or settled."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import msgspec
 from django.db.models import QuerySet
 
-from metaeval.corpora.annotation.marks import Mark
-from metaeval.corpora.annotation.outcomes import gold_marks, with_opinions
+from metaeval.corpora.annotation.inventory import Inventory
+from metaeval.corpora.annotation.marks import Mark, mark_of
+from metaeval.corpora.annotation.outcomes import Opinion, gold_marks, with_opinions
 from metaeval.corpora.models import AnnotationSet, Passage
 from metaeval.formats.annotations import Annotation
 
@@ -28,6 +30,26 @@ def gold_records(annotation_set: AnnotationSet) -> Iterator[Annotation]:
         marks = gold_marks(opinions, annotation_set.annotators_per_sentence)
         if marks is not None:
             yield from records_of(passage, marks)
+
+
+def gold_in_files(records: Iterable[Annotation], left_out: Counter[str]) -> Iterator[Annotation]:
+    """What a set would count, had it imported them: no dispute, and no overruled answer."""
+    inventory = Inventory()
+    answers: dict[tuple[str, str], dict[tuple[str, bool], list[Mark]]] = defaultdict(dict)
+    for record in records:
+        record.source_concepts = inventory.spelled("source", record.source_concepts)
+        record.target_concepts = inventory.spelled("target", record.target_concepts)
+        if record.annotator or record.is_settlement:
+            author = record.annotator, record.is_settlement
+            answers[record.lang, record.text].setdefault(author, []).append(mark_of(record))
+        else:
+            yield record
+    for (lang, text), given in answers.items():
+        opinions = [Opinion(name, marks, "", settles) for (name, settles), marks in given.items()]
+        if (marks := gold_marks(opinions, 1)) is None:
+            left_out["sentences in dispute"] += 1
+        for mark in marks or ():
+            yield Annotation(lang=lang, text=text, **msgspec.structs.asdict(mark))
 
 
 def records_of(passage: Passage, marks: Sequence[Mark], **about: Any) -> Iterator[Annotation]:

@@ -59,6 +59,11 @@ class Inventory:
         hint = f" Did you mean {close[0]}?" if close else ""
         raise InputError(f"'{typed}' is not a {side} concept of the inventory.{hint}")
 
+    def spelled(self, side: str, typed: Iterable[str]) -> list[str]:
+        """As `adopt`, but nothing is stored."""
+        names = (self.names.setdefault(_key(side, one), concept_name(one)) for one in typed)
+        return list(dict.fromkeys(names))
+
     def adopt(self, side: str, typed: Iterable[str]) -> list[str]:
         """The inventory's spelling of each name. It takes in those that it lacks."""
         return list(dict.fromkeys(self._find_or_add(side, one) for one in typed))

@@ -15,6 +15,9 @@ from metaeval.formats.annotations.roles import role_names
 LETTER = regex.compile(r"\X")  # with its accents; a compound emoji is one
 BLANK = regex.compile(r"[\s\p{Cf}]+")
 
+# A full stop inside a number, or before a small letter, ends no sentence.
+GOES_ON = regex.compile(r"(?<=\d\.)\d|(?<=\.\s*)\s*\p{Ll}")
+
 
 class Mark(msgspec.Struct, omit_defaults=True):
     """The fields of an `Annotation` that are not about its sentence or its annotator."""
@@ -108,7 +111,8 @@ def tidy_spans(text: str, lang: str, source: Span | None, target: Span | None) -
     if earlier[1] > later[0]:
         raise InputError("The source and the target overlap. Each needs words of its own.")
     ends = (one["end_index"] for one in sentencex.get_sentence_boundaries(lang, text))
-    if end := next((end for end in ends if earlier[0] < end < later[1]), None):
+    between = (end for end in ends if earlier[0] < end < later[1])
+    if end := next((end for end in between if not GOES_ON.match(text, end)), None):
         raise InputError(
             "The source and the target must lie in one sentence, "
             f"but one ends with '{text[max(end - 30, 0) : end].strip()}'."

@@ -86,7 +86,7 @@ def change_axiom(
 ) -> StoredAxiom:
     """An edited axiom is manual from then on. Learning again keeps it, and one that is off."""
     changes = {} if is_off is None else {"is_off": is_off}
-    if text is not None and syntax.write_axiom(_written(text)) != stored.text:
+    if text is not None and _columns(_written(text)) != _columns(_written(stored.text)):
         changes |= _columns(_written(text))
     if changes and not StoredAxiom.objects.filter(pk=stored.pk).update(**changes):
         raise InputError("The knowledge base was learned again meanwhile. Find the axiom anew.")
@@ -123,8 +123,9 @@ def axiom_of(stored: StoredAxiom) -> Axiom:
 
 
 def exported_lines(knowledge: Knowledge, lang: str = "") -> Iterator[str]:
-    for text, basis in list(in_use(knowledge, _language(lang)).values_list("text", "basis")):
-        yield f"{text} ; {basis}\n" if basis else f"{text}\n"
+    rows = in_use(knowledge, _language(lang)).values_list("text", "lang", "basis")
+    for text, *about in list(rows):
+        yield f"{text} ; {', '.join(filter(None, about))}\n" if any(about) else f"{text}\n"
 
 
 def set_threshold(knowledge: Knowledge, threshold: float) -> None:

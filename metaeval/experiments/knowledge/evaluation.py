@@ -84,7 +84,8 @@ def _fair(
     knowledge: Knowledge, annotations: Iterable[Annotation]
 ) -> tuple[list[Annotation], dict[str, int]]:
     """The labelled metaphors whose sentences the knowledge base has not learned from."""
-    records = list(annotations)
+    given = list(annotations)
+    records = list({(r.id, r.text, r.source_span, r.target_span): r for r in given}.values())
     labelled = [r for r in records if r.is_metaphor is not False and all(concepts_of(r).values())]
     learned_from = set(knowledge.examples.values_list("sentence", flat=True))
     fair = [record for record in labelled if sentence_key(record.text) not in learned_from]
@@ -96,6 +97,7 @@ def _fair(
             "Use other sentences, or learn again with a share held out."
         )
     left_out = {
+        "given twice": len(given) - len(records),
         "without both concepts": len(records) - len(labelled),
         "in sentences that were learned from": len(labelled) - len(fair),
     }

@@ -44,6 +44,14 @@ def learning_lines(learning: Mapping[str, Any]) -> list[str]:
     return lines
 
 
+def evaluation_notes(result: Mapping[str, Any]) -> list[str]:
+    return left_out_lines(result["left_out"]) + [
+        "The search was cut short for {cut_short:,} of {input}, {axioms}, {lang}.".format_map(row)
+        for row in result["rows"]
+        if row["cut_short"]
+    ]
+
+
 def roles_line(roles: Mapping[str, Any]) -> str:
     return (
         f"The target's role is right in {percent(roles['accuracy'])} of {roles['items']:,} "
@@ -58,7 +66,7 @@ def evaluation_text(result: Mapping[str, Any]) -> str:
     ]
     header = [name.capitalize() for name in (*LABELS, *map(" ".join, MEASURES))]
     parts = [tabulate(rows, header), "95% intervals in brackets."]
-    parts += left_out_lines(result["left_out"])
+    parts += evaluation_notes(result)
     if result["roles"]:
         parts.append(roles_line(result["roles"]))
     if result["confusions"]:

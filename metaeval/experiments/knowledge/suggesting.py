@@ -8,7 +8,8 @@ from django.db.models import Q
 
 from kb_mapping.knowledge import lemmas_of
 from kb_mapping.logic import Role
-from kb_mapping.tokens import spellings_of, unparsed_tokens
+from kb_mapping.spelling import fold
+from kb_mapping.tokens import joined_runs, spellings_of, unparsed_tokens
 from metaeval.experiments.knowledge.axioms import axiom_of, in_use
 from metaeval.experiments.knowledge.models import Knowledge
 
@@ -34,8 +35,10 @@ def suggest(
 def _concepts(knowledge: Knowledge, lang: str, role: Role, words: str) -> list[str]:
     """Those of the axioms, the longest phrase first; then what the examples had."""
     tokens = unparsed_tokens(words, lang)[:MOST_WORDS]
-    spellings = {spelling for token in tokens for spelling in spellings_of(token, lang)}
-    content = [spelling for t in tokens if not t.tag for spelling in spellings_of(t, lang)]
+    content = {s for t in tokens if not t.tag for s in spellings_of(t.text, t.lemma, lang)}
+    if lang == "fa":
+        content.update(fold(compound) for _, compound in joined_runs([t.text for t in tokens]))
+    spellings = content.union(token.lemma for token in tokens)
     if not content:
         return []
 

@@ -5,6 +5,7 @@ import pytest
 from django.contrib.auth.models import User
 from django.db.models import F, ProtectedError
 
+from metaeval.corpora.annotation.gold import gold_in_files
 from metaeval.corpora.annotation.importing import add_sentences
 from metaeval.corpora.annotation.sets import update_set
 from metaeval.corpora.models import Answer, Claim
@@ -213,3 +214,23 @@ def test_roles_are_optional_can_be_changed_and_are_disputed_when_they_differ(res
     assert bob.task(1)["metaphors"][0]["target_roles"] == ["THREAT"]
     bob.put(1, metaphor() | {"target_roles": []}, version=4)
     assert (states(made), bob.task(1)["metaphors"][0]["target_roles"]) == (["agreed"], [])
+
+
+def test_files_give_only_what_is_agreed_or_settled_in_the_inventorys_spelling():
+    answers = [
+        ("settled", "a", "WAR", False),
+        ("settled", "b", "GAME", False),
+        ("settled", "r", "ABYSS", True),
+        ("disputed", "a", "WAR", False),
+        ("disputed", "b", "GAME", False),
+        ("agreed", "a", "BODYOFWATER", False),
+        ("agreed", "b", "BODY_OF_WATER", False),
+    ]
+    given = [
+        Annotation("1", "en", text, (0, 1), None, [name], annotator=who, is_settlement=settles)
+        for text, who, name, settles in answers
+    ]
+    left_out = Counter()
+    gold = [(r.text, *r.source_concepts) for r in gold_in_files(given, left_out)]
+    assert gold == [("settled", "ABYSS"), ("agreed", "BODY_OF_WATER")]
+    assert left_out == {"sentences in dispute": 1}

@@ -73,3 +73,12 @@ def test_overlapping_marks_are_all_drawn_and_text_stays_text():
     assert page.text == text
     assert "".join(one.text for one in page.select(".source")) == "<b>one twoth"
     assert "".join(one.text for one in page.select(".target")) == "two</b>three"
+
+
+@pytest.mark.parametrize(
+    ("lang", "text"),
+    [("fa", "مالیات ۲.۵ درصدی بار سنگینی است"), ("ru", "Налоги в 5 млн. руб. душат нас")],
+)
+def test_a_decimal_or_an_abbreviation_ends_no_sentence(lang, text):
+    spans = (0, 6), (len(text) - 3, len(text))
+    assert tidy_spans(text, lang, *spans) == spans

@@ -99,7 +99,7 @@ def test_an_import_adds_once_and_names_malformed_axioms(researcher, learn):
     listed = researcher.get("/api/knowledge-bases/").json()["results"]
     assert [(each["manual"], each["learned"]) for each in listed] == [(1, 5)]
     exported = researcher.get(f"/api/knowledge-bases/{knowledge.pk}/export/").getvalue().decode()
-    assert "(pozo-word z0 z1))) ; 2 of 2 examples\n" in exported
+    assert "(pozo-word z0 z1))) ; es, 2 of 2 examples\n" in exported
     assert exported.endswith(MANUAL.splitlines()[0] + "\n")
 
 
@@ -115,7 +115,9 @@ def test_learning_again_keeps_what_a_person_changed(researcher, learn):
     import_manual(researcher)
     pit, war = (knowledge.axioms.get(fragment=f"{word}-word") for word in ("pozo", "guerra"))
     researcher.post(f"/knowledge/axioms/{pit.pk}/", {"text": pit.text.replace("ABYSS", "PRISON")})
-    researcher.patch(f"/api/axioms/{war.pk}/", {"is_off": True}, "application/json")
+    researcher.post(f"/knowledge/axioms/{war.pk}/", {"text": war.text, "switch": "off"})
+    patched = researcher.patch(f"/api/axioms/{war.pk}/", {}, "application/json").json()
+    assert (patched["origin"], patched["is_off"]) == ("learned", True)
     learn()
     assert knowledge.axioms.count() == 6
     found = [

@@ -11,9 +11,20 @@ from generation.senses import mark_senses
 from generation.text import bare
 from generation.vectors import Vectors, unit_rows
 from generation.vocabulary import Vocabulary
-from generation.wordnet import VerbTable
+from generation.wordnet import VerbTable, load_verb_table
 
 Sentences = Callable[[], Iterable[list[str]]]  # tagged; a function, so that they can be streamed
+
+
+def corpus_for(
+    training: str, sentences: Sentences, size: int, metaphors: Iterable[Metaphor]
+) -> tuple[Dataset, Vocabulary]:
+    """`training` is one of `coverage.TRAININGS`. Only the metaphor corpus reads `metaphors`."""
+    if training == "metaphor":
+        return metaphor_corpus(sentences, size, metaphors)
+    if training == "sense":
+        return sense_corpus(sentences, size, load_verb_table())
+    return normal_corpus(sentences, size)
 
 
 def normal_corpus(sentences: Sentences, size: int) -> tuple[Dataset, Vocabulary]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -48,8 +49,11 @@ class Network(nn.Module):
 
     def forward(self, batch: Batch) -> tuple[Tensor, int]:
         """The summed loss in nats, and the number of tokens that it is over."""
-        sentences, leftward = (
-            torch.from_numpy(rows).to(self.device).T for rows in (batch.sentences, batch.leftward)
+        rows = [batch.sentences.T, batch.leftward.T[1:]][: len(self.lstms)]
+        places, targets, sizes = self._by_cluster(np.concatenate(rows).ravel())
+        sentences, leftward, places, targets = (
+            torch.as_tensor(ids, device=self.device)
+            for ids in (batch.sentences.T, batch.leftward.T, places, targets)
         )
         read = self._embed(torch.cat([torch.full_like(sentences[:1], END), sentences[:-1]]))
         if self.shape.constrained:
@@ -57,18 +61,37 @@ class Network(nn.Module):
                 self._states("rightward", read),
                 self._states("leftward", self._embed(leftward[:-1])),
             ]
-            targets = torch.cat([sentences, leftward[1:]])
         else:
-            states, targets = (
-                [self._states("rightward", read + self._embed(leftward[0]))],
-                sentences,
-            )
-        real = targets != PADDING
-        outcome = self.output(self.dropout(self.norm(torch.cat(states)[real])), targets[real])
-        return -outcome.output.float().sum(), len(outcome.output)
+            states = [self._states("rightward", read + self._embed(leftward[0]))]
+        hidden = self.dropout(self.norm(torch.cat(states).flatten(0, 1).index_select(0, places)))
+        return self._loss(hidden, targets, sizes), len(places)
+
+    def _by_cluster(self, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray, list[int]]:
+        """The places and targets that are not padding, sorted by cluster; and each one's size."""
+        places = np.flatnonzero(targets != PADDING)
+        clusters = np.digitize(targets[places], self.output.cutoffs).astype(np.int8)
+        places = places[np.argsort(clusters, kind="stable")]
+        return places, targets[places], np.bincount(clusters).tolist()
+
+    def _loss(self, hidden: Tensor, targets: Tensor, sizes: list[int]) -> Tensor:
+        """What `self.output` computes, without stopping a GPU to ask each cluster's size."""
+        output, (common, *rare) = self.output, targets.split(sizes)
+        in_head, loss = [common], hidden.new_zeros((), dtype=torch.float32)
+        for cluster, (part, words) in enumerate(zip(hidden.split(sizes)[1:], rare, strict=True)):
+            if len(words):
+                in_head.append(torch.full_like(words, output.shortlist_size + cluster))
+                within = words - output.cutoffs[cluster]
+                loss = loss + _summed_loss(output.tail[cluster](part), within)
+        return loss + _summed_loss(output.head(hidden), torch.cat(in_head))
 
     def _embed(self, ids: Tensor) -> Tensor:
         return self.dropout(self.embedding(ids.clamp(min=0)))
 
     def _states(self, direction: str, embedded: Tensor) -> Tensor:
-        return self.lstms[direction](embedded)[0]
+        with torch.autocast("cuda", enabled=False):  # cuDNN would take float16, and lose gradients
+            return self.lstms[direction](embedded)[0]
+
+
+def _summed_loss(logits: Tensor, targets: Tensor) -> Tensor:
+    # In the type of the logits: autocast would first copy them all to float32.
+    return -logits.log_softmax(1, logits.dtype).gather(1, targets[:, None]).float().sum()

@@ -85,6 +85,13 @@ def rate_at(step: int, steps: int) -> float:
     return min(step / min(30, steps), 1, 2 * (1 - (step - 1) / steps))
 
 
+def _has_bfloat16(device: torch.device) -> bool:
+    """In hardware, as its emulation is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
+
+
 class Trainer:
     def __init__(
         self, shape: Shape, embeddings: np.ndarray, settings: Training, steps: int
@@ -102,16 +109,12 @@ class Trainer:
             torch.optim.Adam(self.dense, betas=(0.9, 0.98), fused=True),
             torch.optim.SparseAdam([self.network.embedding.weight]),
         ]
-        # Where a processor lacks bfloat16 instructions, their emulation is slower than float32.
-        on_cpu = self.network.device.type == "cpu"
-        self.bfloat16 = on_cpu and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
-        if not on_cpu:
-            torch.set_float32_matmul_precision("high")
+        self.bfloat16 = _has_bfloat16(self.network.device)
 
     def learn(self, batch: Batch) -> None:
         self.step += 1
         torch.manual_seed(self.settings.seed * 2**32 + self.step)  # so a resumed run drops the same
-        with torch.autocast("cpu", torch.bfloat16, enabled=self.bfloat16):
+        with torch.autocast(self.network.device.type, torch.bfloat16, enabled=self.bfloat16):
             loss, tokens = self.network.train()(batch)
         (loss / tokens).backward()
         torch.nn.utils.clip_grad_norm_(self.dense, 5)

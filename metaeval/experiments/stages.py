@@ -54,6 +54,10 @@ class Work:
     def vectors(self) -> Vectors:
         return Vectors.load(self.inputs["vectors"].folder / "vectors.npz")
 
+    def metaphors(self) -> Iterator[Metaphor]:
+        found = json.loads((self.inputs["pairs"].folder / "metaphors.json").read_text())
+        yield from map(Metaphor._make, found)
+
     def reporting(self, values: Iterable[T], total: int, every: int) -> Iterator[T]:
         for done, value in enumerate(values):
             if done % every == 0:
@@ -125,14 +129,7 @@ def train(work: Work) -> Result:
     from generation import training
 
     settings, name = work.setting("training", Training), work.stage.role
-    if name == "metaphor":
-        found = json.loads((work.inputs["pairs"].folder / "metaphors.json").read_text())
-        metaphors = map(Metaphor._make, found)
-        data, vocabulary = corpora.metaphor_corpus(work.tagged, settings.vocabulary, metaphors)
-    elif name == "sense":
-        data, vocabulary = corpora.sense_corpus(work.tagged, settings.vocabulary, load_verb_table())
-    else:
-        data, vocabulary = corpora.normal_corpus(work.tagged, settings.vocabulary)
+    data, vocabulary = corpora.corpus_for(name, work.tagged, settings.vocabulary, work.metaphors())
     about = {"sentences": len(data), "words": len(vocabulary)}
     checkpoint = work.stage.home / "checkpoint.safetensors"
     start = "Going on from a checkpoint" if checkpoint.exists() else "Starting"
@@ -181,7 +178,10 @@ def generate(work: Work) -> Result:
 
 
 def measure(work: Work) -> Result:
-    rows = list(Generated.objects.filter(stage__in=work.inputs.values()))
+    return measure_rows(work, list(Generated.objects.filter(stage__in=work.inputs.values())))
+
+
+def measure_rows(work: Work, rows: list[Generated]) -> Result:
     held_out = list(islice(work.lines("tokens", "held-out.txt"), SCORER_SENTENCES))
     scorer = metrics.TrigramModel(map(str.split, held_out))
     written = {" ".join(tokens) for row in rows for tokens in row.sentences.values()}

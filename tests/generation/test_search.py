@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from generation import network
 from generation.decoding import Lstm
+from generation.model import best_device
 from generation.network import Network, Shape
 from generation.search import LanguageModel, adjustment_factors, joint_beam_search
 
@@ -112,10 +113,8 @@ def test_the_lstms_shortcut_past_rare_words_changes_nothing(seed, monkeypatch):
         one_at_a_time(after, *each, 5, 6, banned, seed % 2)
         for each in zip(prefixes, weights, strict=True)
     ]
-    assert (
-        joint_beam_search(Lstm(net, "rightward", banned), prefixes, weights, 5, 6, seed % 2)
-        == expected
-    )
+    lstm = Lstm(net.to(best_device()), "rightward", banned)  # a GPU is held to the processor's
+    assert joint_beam_search(lstm, prefixes, weights, 5, 6, seed % 2) == expected
 
 
 def test_the_factors_follow_equations_3_and_4():

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
-from torch.nn.utils.rnn import pack_padded_sequence, pad_sequence
+from torch.nn.utils.rnn import pack_padded_sequence
 
 from generation.model import Model, enough_memory
 from generation.network import Network
@@ -14,8 +15,8 @@ from generation.search import LanguageModel, joint_beam_search, joint_scores, to
 from generation.settings import Decoding
 from generation.vocabulary import END, UNKNOWN
 
-SEARCHES_AT_ONCE = {"cpu": 128, "cuda": 1024}
-SCORES_AT_ONCE = {"cpu": 2**21, "cuda": 2**28}  # of rare words, so that they stay in the cache
+SEARCHES_AT_ONCE = {"cpu": 128, "cuda": 2048}
+SCORES_AT_ONCE = {"cpu": 2**21, "cuda": 2**26}  # of rare words, so that they stay in the cache
 
 
 class LstmState(NamedTuple):
@@ -34,7 +35,7 @@ class Lstm(LanguageModel[LstmState]):
         self.network, self.lstm, self.device = network, network.lstms[direction], network.device
 
     def begin(self, prefixes: list[list[int]]) -> LstmState:
-        ids = pad_sequence([torch.tensor(prefix) for prefix in prefixes]).to(self.device)
+        ids = torch.tensor(list(zip_longest(*prefixes, fillvalue=END)), device=self.device)
         read, lengths = self.network.embedding(ids), torch.tensor(list(map(len, prefixes)))
         cue = torch.zeros_like(read[0])
         if not self.network.shape.constrained:
@@ -43,9 +44,10 @@ class Lstm(LanguageModel[LstmState]):
         return LstmState(hidden, cell, cue)
 
     def advance(self, state: LstmState, rows: Tensor, tokens: Tensor) -> LstmState:
-        read = (self.network.embedding(tokens) + state.cue[rows])[None]
+        cue = state.cue[rows]
+        read = (self.network.embedding(tokens) + cue)[None]
         hidden, cell = self.lstm(read, (state.hidden[:, rows], state.cell[:, rows]))[1]
-        return LstmState(hidden, cell, state.cue[rows])
+        return LstmState(hidden, cell, cue)
 
     def log_probs(self, state: LstmState) -> Tensor:
         return self.network.output.log_prob(self.network.norm(state.hidden[-1]))
@@ -63,10 +65,13 @@ class Lstm(LanguageModel[LstmState]):
             first, after = output.cutoffs[cluster : cluster + 2]
             bounds, some = head[..., output.shortlist_size + cluster], min(count, after - first)
             floor = best[:, -1:] if best.shape[1] == count else -math.inf
+            opened = (bounds > floor).nonzero()
+            if not len(opened):
+                continue
             rare = torch.full((*scores.shape, some), -math.inf, device=self.device)
             words = torch.zeros_like(rare, dtype=torch.long)
             size = max(1, SCORES_AT_ONCE[self.device.type] // (after - first))
-            for part in (bounds > floor).nonzero().split(size):
+            for part in opened.split(size):
                 search, row = part.T
                 within = tail(hidden[search, row]).log_softmax(-1)
                 joint = (weights[search, None] @ within)[:, 0]

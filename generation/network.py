@@ -1,15 +1,20 @@
 """The LSTM language models."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from math import inf
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import linear, pad
 
 from generation.dataset import PADDING, Batch
 from generation.vocabulary import END
 
 CLUSTER_BOUNDS = (2000, 10_000, 40_000)
+
+StandIns = Mapping[str, Callable[[Tensor], Tensor]]  # for the LSTMs, by direction
 
 
 @dataclass(frozen=True)
@@ -47,49 +52,54 @@ class Network(nn.Module):
     def device(self) -> torch.device:
         return self.embedding.weight.device
 
-    def forward(self, batch: Batch) -> tuple[Tensor, int]:
+    def forward(self, batch: Batch, stand_ins: StandIns | None = None) -> tuple[Tensor, int]:
         """The summed loss in nats, and the number of tokens that it is over."""
-        rows = [batch.sentences.T, batch.leftward.T[1:]][: len(self.lstms)]
-        places, targets, sizes = self._by_cluster(np.concatenate(rows).ravel())
-        sentences, leftward, places, targets = (
-            torch.as_tensor(ids, device=self.device)
-            for ids in (batch.sentences.T, batch.leftward.T, places, targets)
-        )
-        read = self._embed(torch.cat([torch.full_like(sentences[:1], END), sentences[:-1]]))
+        sentences, leftward = batch.sentences.T, batch.leftward.T
         if self.shape.constrained:
-            states = [
-                self._states("rightward", read),
-                self._states("leftward", self._embed(leftward[:-1])),
-            ]
+            also_read, targets = leftward[:-1], np.concatenate([sentences, leftward[1:]])
         else:
-            states = [self._states("rightward", read + self._embed(leftward[0]))]
-        hidden = self.dropout(self.norm(torch.cat(states).flatten(0, 1).index_select(0, places)))
-        return self._loss(hidden, targets, sizes), len(places)
+            also_read, targets = leftward[:1], sentences
+        ids = np.concatenate([np.full_like(sentences[:1], END), sentences[:-1], also_read])
+        embedded = self.dropout(self.embedding(self._send(ids.clip(min=0))))
+        first, second = embedded.split([len(sentences), len(also_read)])
+        reads = [first, second] if self.shape.constrained else [first + second]
+        states = [
+            stand_ins[direction](read) if stand_ins else self.lstms[direction](read)[0]
+            for direction, read in zip(self.lstms, reads, strict=True)
+        ]
+        return self._loss(torch.cat(states).flatten(0, 1), targets.ravel())
 
-    def _by_cluster(self, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray, list[int]]:
-        """The places and targets that are not padding, sorted by cluster; and each one's size."""
-        places = np.flatnonzero(targets != PADDING)
-        clusters = np.digitize(targets[places], self.output.cutoffs).astype(np.int8)
-        places = places[np.argsort(clusters, kind="stable")]
-        return places, targets[places], np.bincount(clusters).tolist()
+    def _loss(self, states: Tensor, targets: np.ndarray) -> tuple[Tensor, int]:
+        """As `self.output` would, but that stops a GPU to ask for the size of each cluster."""
+        output, places = self.output, np.flatnonzero(targets != PADDING)
+        clusters = np.digitize(targets[places], output.cutoffs).astype(np.int8)  # 0 is the head
+        order, sizes = np.argsort(clusters, kind="stable"), np.bincount(clusters).tolist()
+        places, clusters = places[order], clusters[order].astype(np.int64)
+        within = targets[places] - np.take([0, *output.cutoffs], clusters)
+        in_head = np.where(clusters, output.shortlist_size - 1 + clusters, within)
+        rows, head_targets, tail_targets = self._send(np.stack([places, in_head, within]))
 
-    def _loss(self, hidden: Tensor, targets: Tensor, sizes: list[int]) -> Tensor:
-        """What `self.output` computes, without stopping a GPU to ask each cluster's size."""
-        output, (common, *rare) = self.output, targets.split(sizes)
-        in_head, loss = [common], hidden.new_zeros((), dtype=torch.float32)
-        for cluster, (part, words) in enumerate(zip(hidden.split(sizes)[1:], rare, strict=True)):
+        hidden = self.dropout(self.norm(states.index_select(0, rows)))
+        loss = _summed_loss(self._head(hidden), head_targets)
+        parts = (hidden.split(sizes)[1:], tail_targets.split(sizes)[1:])
+        for tail, part, words in zip(output.tail, *parts, strict=False):
             if len(words):
-                in_head.append(torch.full_like(words, output.shortlist_size + cluster))
-                within = words - output.cutoffs[cluster]
-                loss = loss + _summed_loss(output.tail[cluster](part), within)
-        return loss + _summed_loss(output.head(hidden), torch.cat(in_head))
+                loss = loss + _summed_loss(tail(part), words)
+        return loss, len(places)
 
-    def _embed(self, ids: Tensor) -> Tensor:
-        return self.dropout(self.embedding(ids.clamp(min=0)))
+    def _head(self, hidden: Tensor) -> Tensor:
+        """With impossible words added, as a GPU's fast products need a multiple of 8 columns."""
+        head = self.output.head
+        extra = -head.out_features % 8
+        weight, bias = pad(head.weight, (0, 0, 0, extra)), pad(head.bias, (0, extra), value=-inf)
+        return linear(hidden, weight, bias)
 
-    def _states(self, direction: str, embedded: Tensor) -> Tensor:
-        with torch.autocast("cuda", enabled=False):  # cuDNN would take float16, and lose gradients
-            return self.lstms[direction](embedded)[0]
+    def _send(self, ids: np.ndarray) -> Tensor:
+        """From pinned memory, a copy need not wait for the GPU's earlier work."""
+        tensor = torch.from_numpy(np.ascontiguousarray(ids))
+        if self.device.type == "cpu":
+            return tensor
+        return tensor.pin_memory().to(self.device, non_blocking=True)
 
 
 def _summed_loss(logits: Tensor, targets: Tensor) -> Tensor:

@@ -100,13 +100,14 @@ def joint_beam_search(
         written = torch.cat([written[at, parents], tokens[..., None]], dim=2)
         kept = (torch.arange(scores.shape[1], device=device) < room[:, None]) & scores.isfinite()
         ended = kept & (tokens == model.end)
-        ends = (searches[:, None].expand_as(ended)[ended], scores[ended], written[ended])
+        end = ended.nonzero(as_tuple=True)  # once, as each use of a mask stops a GPU
+        ends = (searches[end[0]], scores[end], written[end])
         for search, score, sequence in zip(*(part.tolist() for part in ends), strict=True):
             if search not in finished or score > finished[search][0]:
                 finished[search] = score, sequence[:-1]
         to_beat = torch.maximum(to_beat, scores.masked_fill(~ended, -math.inf).amax(dim=1))
         scores = scores.masked_fill(~kept | ended, -math.inf)
-        going = scores.amax(dim=1) > to_beat  # scores only fall, so the others cannot win
+        (going,) = torch.where(scores.amax(dim=1) > to_beat)  # scores only fall: others cannot win
         to_beat = to_beat[going]
         searches, room = searches[going], (room - ended.sum(dim=1))[going]
         scores, written, factors = scores[going], written[going], factors[going]
@@ -117,8 +118,9 @@ def joint_beam_search(
         )
         state = model.advance(state, rows.flatten(), tokens[going].repeat_interleave(inputs))
 
-    for search, alive, sequences in zip(searches.tolist(), scores, written, strict=True):
-        finished.setdefault(search, (0, sequences[alive.argmax()].tolist()))
+    unfinished = written[torch.arange(len(searches), device=device), scores.argmax(dim=1)]
+    for search, sequence in zip(searches.tolist(), unfinished.tolist(), strict=True):
+        finished.setdefault(search, (0, sequence))
     return [finished[search][1] for search in range(len(prefixes))]
 
 

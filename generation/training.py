@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TypedDict
@@ -18,6 +19,7 @@ from generation.dataset import Batch, Dataset
 from generation.errors import GenerationError
 from generation.model import Model, best_device, enough_memory, save_tensors
 from generation.network import Network, Shape
+from generation.replay import ReplayedLstm
 from generation.settings import Training
 from generation.vocabulary import Vocabulary
 
@@ -101,21 +103,28 @@ class Trainer:
         self.curve: list[Point] = []
         self.network = Network(shape, settings.dropout)
         self.network.embedding.weight.data.copy_(torch.from_numpy(embeddings))
-        self.network.to(best_device())
-        self.dense = [
-            p for p in self.network.parameters() if p is not self.network.embedding.weight
-        ]
+        device, embedding = self.network.to(best_device()).device, self.network.embedding
+        on_gpu, self.bfloat16 = device.type == "cuda", _has_bfloat16(device)
+        self.chance = (
+            torch.cuda.default_generators[device.index] if on_gpu else torch.default_generator
+        )
+        self.dense = [p for p in self.network.parameters() if p is not embedding.weight]
+        # A GPU updates all rows sooner than it finds the used ones. Checkpoints suit both kinds.
+        embedding.sparse = not on_gpu
+        fused_adam = partial(torch.optim.Adam, fused=True)
         self.optimisers = [
-            torch.optim.Adam(self.dense, betas=(0.9, 0.98), fused=True),
-            torch.optim.SparseAdam([self.network.embedding.weight]),
+            fused_adam(self.dense, betas=(0.9, 0.98)),
+            (fused_adam if on_gpu else torch.optim.SparseAdam)([embedding.weight]),
         ]
-        self.bfloat16 = _has_bfloat16(self.network.device)
+        self.stand_ins = {}
+        if on_gpu and self.bfloat16:
+            self.stand_ins = {name: ReplayedLstm(lstm) for name, lstm in self.network.lstms.items()}
 
     def learn(self, batch: Batch) -> None:
         self.step += 1
-        torch.manual_seed(self.settings.seed * 2**32 + self.step)  # so a resumed run drops the same
+        self.chance.manual_seed(self.settings.seed * 2**32 + self.step)  # a resumed run drops alike
         with torch.autocast(self.network.device.type, torch.bfloat16, enabled=self.bfloat16):
-            loss, tokens = self.network.train()(batch)
+            loss, tokens = self.network.train()(batch, self.stand_ins)
         (loss / tokens).backward()
         torch.nn.utils.clip_grad_norm_(self.dense, 5)
         for optimiser in self.optimisers:

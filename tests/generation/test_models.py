@@ -14,7 +14,7 @@ from generation.corpora import metaphor_corpus, normal_corpus
 from generation.coverage import FIT_WORD, JOINT, NORMAL, POS_CONSTRAINED, UNCOMMON_SENSE, Coverage
 from generation.dataset import PADDING
 from generation.errors import GenerationError
-from generation.model import Model, enough_memory
+from generation.model import Model, best_device, enough_memory
 from generation.pairs import Metaphor
 from generation.settings import Training
 from generation.systems import Generator
@@ -103,6 +103,26 @@ def test_a_killed_training_resumes_to_the_very_same_model(tmp_path, monkeypatch)
         resumed.network.state_dict(), whole.network.state_dict(), rtol=0, atol=0
     )
     assert learn(replace(settings, seed=1))[1] != curve
+
+
+@pytest.mark.parametrize("on_processor", ["before", "after"])
+def test_a_training_goes_on_where_a_gpu_has_come_or_gone(on_processor, tmp_path, monkeypatch):
+    def learn_on(when, **options):
+        device = torch.device("cpu") if when == on_processor else best_device()
+        monkeypatch.setattr(training, "best_device", lambda: device)
+        return learn(replace(SETTINGS, epochs=4), checkpoint=tmp_path / "c", **options)[1]
+
+    def die(share, curve):
+        earlier.extend(curve)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(training, "CHECKPOINT_SECONDS", 0)
+    earlier = []
+    with pytest.raises(KeyboardInterrupt):
+        learn_on("before", progress=die)
+    curve = learn_on("after")
+    assert curve[: len(earlier)] == earlier
+    assert curve[-1]["held_out_loss"] < earlier[-1]["held_out_loss"]
 
 
 def test_a_damaged_checkpoint_is_passed_over(tmp_path):

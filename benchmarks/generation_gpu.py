@@ -20,7 +20,6 @@ import torch
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from generation_plain import (
-    PLAIN_BATCH_TOKENS,
     PlainTrainer,
     Row,
     compare_decoding,
@@ -96,17 +95,16 @@ def run_chain(run: PackedRun, output: Path) -> tuple[Corpus, Model]:
     return corpora["constrained"], models["constrained"]
 
 
-def compare_trainings(corpus: Corpus, settings: Training, sentences: int) -> Iterator[Row]:
+def compare_trainings(corpus: Corpus, settings: Training, sentences: int) -> Row:
+    """Over two epochs, as the first one records its CUDA graphs."""
     data, _, embeddings = corpus
     held_out, data = data.split(min(2000, len(data) // 10))
     data, _ = data.split(min(sentences, len(data)))
-    print(f"Trainings are compared on {len(data.ids):,} tokens.")
-    for size in (settings.batch_tokens, PLAIN_BATCH_TOKENS):
-        plain, ours = (
-            time_training(kind, data, held_out, embeddings, replace(settings, batch_tokens=size))
-            for kind in (PlainTrainer, Trainer)
-        )
-        yield compare_training(f"batches of {size:,}", plain, ours)
+    plain, ours = (
+        time_training(kind, data, held_out, embeddings, replace(settings, epochs=2))
+        for kind in (PlainTrainer, Trainer)
+    )
+    return compare_training(f"{len(data.ids):,} tokens", plain, ours)
 
 
 def compare_decodings(model: Model, pairs: list[tuple[str, str]]) -> Iterator[Row]:
@@ -119,7 +117,7 @@ def compare_decodings(model: Model, pairs: list[tuple[str, str]]) -> Iterator[Ro
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="a packed run; sentences.json is written there")
-    parser.add_argument("--sentences", type=int, default=80_000, help="to compare training on")
+    parser.add_argument("--sentences", type=int, default=60_000, help="to compare training on")
     options = parser.parse_args()
     on_gpu = torch.cuda.is_available()
     print(f"{torch.cuda.get_device_name() if on_gpu else 'No GPU'}, torch {torch.__version__}")
@@ -127,11 +125,11 @@ def main() -> None:
     seconds, (corpus, model) = timed(lambda: run_chain(run, options.folder / "sentences.json"))
     host, card = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024, 0
     if on_gpu:
-        card = torch.cuda.max_memory_allocated()
-    print(f"In all {seconds:.0f} s. Peaks: host {host / 1e9:.1f} GB, tensors {card / 1e9:.1f} GB.")
+        card = torch.cuda.max_memory_reserved()
+    print(f"In all {seconds:.0f} s. Peaks: host {host / 1e9:.1f} GB, GPU {card / 1e9:.1f} GB.")
 
-    rows = [*compare_trainings(corpus, run.trainings["constrained"], options.sentences)]
-    print_comparisons([*rows, *compare_decodings(model, run.pairs)])
+    training = compare_trainings(corpus, run.trainings["constrained"], options.sentences)
+    print_comparisons([training, *compare_decodings(model, run.pairs)])
 
     generator, some = Generator({"constrained": model}, run.decoding), run.pairs[:256]
     written = generator.write(JOINT, some)

@@ -3,6 +3,7 @@
 import statistics
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple, TypeVar
 from unittest.mock import patch
 
@@ -25,7 +26,6 @@ from generation.vocabulary import END
 T = TypeVar("T")
 Row = list[object]
 
-PLAIN_BATCH_TOKENS = 1100  # about 64 short sentences
 PLAIN_PAIRS = 128
 
 
@@ -96,11 +96,13 @@ def time_training(
     embeddings: np.ndarray,
     settings: Training,
 ) -> Trained:
-    """One epoch. The time includes making the batches, but not building the network."""
+    """The speed is that of the last epoch, with the making of its batches."""
     shape = Shape(*embeddings.shape, settings.hidden, settings.layers, constrained=True)
-    trainer = kind(shape, embeddings, settings, data.batch_count(settings.batch_tokens))
-    batches = data.batches(settings.batch_tokens, np.random.default_rng(0))
-    seconds, _ = timed(lambda: list(map(trainer.learn, batches)))
+    steps = settings.epochs * data.batch_count(settings.batch_tokens)
+    trainer = kind(shape, embeddings, settings, steps)
+    for epoch in range(settings.epochs):
+        batches = data.batches(settings.batch_tokens, np.random.default_rng(epoch))
+        seconds, _ = timed(partial(list, map(trainer.learn, batches)))
     network = trainer.network.eval()
     with torch.no_grad():
         batches = held_out.batches(1000, np.random.default_rng(0))

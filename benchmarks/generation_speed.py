@@ -12,7 +12,6 @@ import torch
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from generation_plain import (
-    PLAIN_BATCH_TOKENS,
     PlainTrainer,
     compare_decoding,
     compare_training,
@@ -32,7 +31,7 @@ from generation.vectors import Vectors, unit_rows
 from generation.vocabulary import Vocabulary
 from generation.wordnet import load_verb_table
 
-SETTINGS = replace(SIZES["paper"].training, batch_tokens=PLAIN_BATCH_TOKENS)
+SETTINGS = replace(SIZES["paper"].training, epochs=1, batch_tokens=1100)  # about 64 sentences
 
 
 def plain_pairs(sentences: list[list[str]], vectors: Vectors, memoise: bool) -> list[tuple]:

@@ -53,10 +53,11 @@ class Lstm(LanguageModel[LstmState]):
         return self.network.output.log_prob(self.network.norm(state.hidden[-1]))
 
     def best_next(
-        self, state: LstmState, scores: Tensor, weights: Tensor, count: int
+        self, state: LstmState, scores: Tensor, weights: Tensor, counts: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
         """Exact, but opens a cluster of rare words only where its total could enter the beam."""
         output, hidden = self.network.output, self.network.norm(state.hidden[-1])
+        count = int(counts.max())
         head = joint_scores(output.head(hidden).log_softmax(1), scores, weights)
         head[..., [at for at in self.banned if at < output.shortlist_size]] = -math.inf
         best, parents, tokens = top_extensions(head[..., : output.shortlist_size], count)
@@ -64,7 +65,7 @@ class Lstm(LanguageModel[LstmState]):
         for cluster, tail in enumerate(output.tail):
             first, after = output.cutoffs[cluster : cluster + 2]
             bounds, some = head[..., output.shortlist_size + cluster], min(count, after - first)
-            floor = best[:, -1:] if best.shape[1] == count else -math.inf
+            floor = best.gather(1, counts[:, None] - 1) if best.shape[1] == count else -math.inf
             opened = (bounds > floor).nonzero()
             if not len(opened):
                 continue

@@ -14,7 +14,7 @@ from generation.vocabulary import END
 
 CLUSTER_BOUNDS = (2000, 10_000, 40_000)
 
-StandIns = Mapping[str, Callable[[Tensor], Tensor]]  # for the LSTMs, by direction
+Layer = Callable[[Tensor], Tensor]
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,13 @@ class Network(nn.Module):
     def device(self) -> torch.device:
         return self.embedding.weight.device
 
-    def forward(self, batch: Batch, stand_ins: StandIns | None = None) -> tuple[Tensor, int]:
-        """The summed loss in nats, and the number of tokens that it is over."""
+    def forward(
+        self, batch: Batch, stand_ins: Mapping[str, Layer] | None = None
+    ) -> tuple[Tensor, int]:
+        """The summed loss in nats, and the number of tokens that it is over.
+
+        `stand_ins` run in place of the LSTMs, by direction.
+        """
         sentences, leftward = batch.sentences.T, batch.leftward.T
         if self.shape.constrained:
             also_read, targets = leftward[:-1], np.concatenate([sentences, leftward[1:]])
@@ -80,11 +85,11 @@ class Network(nn.Module):
         rows, head_targets, tail_targets = self._send(np.stack([places, in_head, within]))
 
         hidden = self.dropout(self.norm(states.index_select(0, rows)))
-        loss = _summed_loss(self._head(hidden), head_targets)
+        loss = _summed_loss(self._head, hidden, head_targets)
         parts = (hidden.split(sizes)[1:], tail_targets.split(sizes)[1:])
         for tail, part, words in zip(output.tail, *parts, strict=False):
             if len(words):
-                loss = loss + _summed_loss(tail(part), words)
+                loss = loss + _summed_loss(tail, part, words)
         return loss, len(places)
 
     def _head(self, hidden: Tensor) -> Tensor:
@@ -96,12 +101,14 @@ class Network(nn.Module):
 
     def _send(self, ids: np.ndarray) -> Tensor:
         """From pinned memory, a copy need not wait for the GPU's earlier work."""
-        tensor = torch.from_numpy(np.ascontiguousarray(ids))
-        if self.device.type == "cpu":
-            return tensor
-        return tensor.pin_memory().to(self.device, non_blocking=True)
+        tensor = torch.empty(ids.shape, dtype=torch.long, pin_memory=self.device.type == "cuda")
+        tensor.numpy()[:] = ids
+        return tensor.to(self.device, non_blocking=True)
 
 
-def _summed_loss(logits: Tensor, targets: Tensor) -> Tensor:
-    # In the type of the logits: autocast would first copy them all to float32.
-    return -logits.log_softmax(1, logits.dtype).gather(1, targets[:, None]).float().sum()
+def _summed_loss(layer: Layer, hidden: Tensor, targets: Tensor) -> Tensor:
+    if hidden.is_cuda:  # cuBLAS searches for a kernel for each new number of rows
+        hidden = pad(hidden, (0, 0, 0, -len(hidden) % 128))
+    logits = layer(hidden)
+    log_probs = logits.log_softmax(1, logits.dtype)  # autocast would copy them all to float32
+    return -log_probs.gather(1, targets[:, None]).sum(dtype=torch.float32)

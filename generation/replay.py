@@ -63,6 +63,9 @@ class ReplayedLstm:
             inputs = [tensor.detach().requires_grad_() for tensor in new.inputs]
             # cuDNN sets itself up in a first pass, which cannot be recorded.
             torch.autograd.grad(self._states(*inputs), inputs, new.state_gradients)
+            free, total = torch.cuda.mem_get_info()
+            if free < total / 2:
+                torch.cuda.empty_cache()  # torch cannot do so while it records
             # Relaxed, as the garbage collector may free other graphs meanwhile.
             new.forward.capture_begin(self.pool, capture_error_mode="relaxed")
             states = self._states(*inputs)
@@ -89,8 +92,8 @@ class ReplayedLstm:
         by_name = dict(zip(self.weights, parts, strict=True))
         weights = [by_name[name].view_as(weight) for name, weight in lstm.named_parameters()]
         start = read.new_zeros(lstm.num_layers, read.shape[1], lstm.hidden_size)
-        options = {"dropout": 0.0, "train": True, "bidirectional": False, "batch_first": False}
-        return torch.lstm(read, (start, start), weights, True, lstm.num_layers, **options)[0]
+        flags: dict = {"dropout": 0.0, "train": True, "bidirectional": False, "batch_first": False}
+        return torch.lstm(read, (start, start), weights, True, lstm.num_layers, **flags)[0]
 
 
 class _Replay(torch.autograd.Function):

@@ -32,16 +32,17 @@ class LanguageModel(ABC, Generic[State]):
         """Rows x vocabulary."""
 
     def best_next(
-        self, state: State, scores: Tensor, weights: Tensor, count: int
+        self, state: State, scores: Tensor, weights: Tensor, counts: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """The scores, hypotheses and tokens of each search's `count` best extensions, best first.
+        """The scores, hypotheses and tokens of each search's best extensions, best first.
 
         `scores` is searches x hypotheses and `weights` searches x inputs; the state's rows run
-        over searches, hypotheses and inputs. A model may override this with a faster equal.
+        over searches, hypotheses and inputs. A model may override this with a faster equal, in
+        which a search's extensions past its own number in `counts` need not be the next best.
         """
         joint = joint_scores(self.log_probs(state), scores, weights)
         joint[..., self.banned] = -math.inf
-        return top_extensions(joint, count)
+        return top_extensions(joint, int(counts.max()))
 
 
 def joint_scores(log_probs: Tensor, scores: Tensor, weights: Tensor) -> Tensor:
@@ -92,7 +93,8 @@ def joint_beam_search(
     for length in range(1, longest + 1):
         width = scores.shape[1]
         if repeats:
-            scores, parents, tokens = model.best_next(state, scores, factors, beam)
+            counts = torch.full_like(searches, beam)
+            scores, parents, tokens = model.best_next(state, scores, factors, counts)
         else:
             history = torch.cat([contexts[searches, None].expand(-1, width, -1), written], dim=2)
             scores, parents, tokens = _best_unrepeated(model, state, scores, factors, beam, history)
@@ -130,8 +132,8 @@ def _best_unrepeated(
     """Asks for as many more extensions as could be repeats, so that leaving those out is exact."""
     was_followed = (history[..., :-1] == history[..., -1:]) & scores.isfinite()[..., None]
     followers = history[..., 1:].masked_fill(~was_followed, PADDING)
-    count = beam + int(was_followed.sum(dim=(1, 2)).max())
-    best, parents, tokens = model.best_next(state, scores, weights, count)
+    counts = beam + was_followed.sum(dim=(1, 2))
+    best, parents, tokens = model.best_next(state, scores, weights, counts)
     searches = torch.arange(len(best), device=best.device)[:, None]
     is_repeat = (followers[searches, parents] == tokens[..., None]).any(dim=2)
     best, at = best.masked_fill(is_repeat, -math.inf).topk(min(beam, best.shape[1]))

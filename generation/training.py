@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TypedDict
+from typing import TypedDict, cast
 
 import numpy as np
 import torch
@@ -118,7 +118,8 @@ class Trainer:
         ]
         self.stand_ins = {}
         if on_gpu and self.bfloat16:
-            self.stand_ins = {name: ReplayedLstm(lstm) for name, lstm in self.network.lstms.items()}
+            lstms = cast(dict[str, torch.nn.LSTM], self.network.lstms)
+            self.stand_ins = {name: ReplayedLstm(lstm) for name, lstm in lstms.items()}
 
     def learn(self, batch: Batch) -> None:
         self.step += 1

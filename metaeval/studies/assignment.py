@@ -18,9 +18,11 @@ LEAST_TAKEN_ITEM = """
 """
 # A rater who gets back an item that they had abandoned keeps its order and their scores so far.
 HOLD_TASK = """
-    INSERT INTO studies_task
-        (study_id, rater_id, item_id, "rows", started_at, held_until, state, scores, score_count)
-    VALUES (%s, %s, %s, %s, %s, %s, 'held', '[]', 0)
+    INSERT INTO studies_task (
+        study_id, rater_id, item_id, "rows", started_at, held_until,
+        state, scores, score_count, unjudged, comment, misses
+    )
+    VALUES (%s, %s, %s, %s, %s, %s, 'held', '[]', 0, 0, '', 0)
     ON CONFLICT (rater_id, item_id) DO UPDATE SET state = 'held', held_until = excluded.held_until
 """
 

@@ -14,6 +14,7 @@ from metaeval.studies.locking import locked_study
 from metaeval.studies.models import Batch, Study, StudyState, TaskState
 
 WORDING = ("title", "consent", "instructions", "layout", "criteria")
+PLAN = ("primary_criterion", "primary_system")
 SETTINGS = ("name", "raters_per_item", "items_per_rater", "lease_minutes")
 
 
@@ -38,6 +39,8 @@ def update_study(study: Study, /, **fields: Any) -> Study:
         changes = {k: value for k, value in _tidied(fields).items() if value != getattr(study, k)}
         if changes.keys() & WORDING:
             _clear_for_rewording(study)
+        if changes.keys() & PLAN and study.state != StudyState.DRAFT:
+            raise InputError("The primary criterion and system cannot change after launch.")
         lowered = changes.get("raters_per_item", study.raters_per_item) < study.raters_per_item
         if lowered and study.items.filter(taken__gt=changes["raters_per_item"]).exists():
             raise InputError(

@@ -9,7 +9,8 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from metaeval.studies import defaults
+from metaeval.studies import defaults, options
+from metaeval.studies.columns import OptionsField
 from metaeval.studies.criteria import Criterion, load_criteria
 
 
@@ -18,8 +19,7 @@ def new_key() -> str:
 
 
 def new_code() -> str:
-    """No letters or digits that look alike, and no vowels to spell words with."""
-    return "".join(secrets.choice("BCDFGHJKMNPQRTVWXY34679") for _ in range(8))
+    return options.new_code()  # the first migration names this function
 
 
 def new_draw() -> float:
@@ -67,6 +67,18 @@ class Study(models.Model):
     )
     layout = models.CharField(max_length=20, choices=Layout, default=Layout.GRID)
     criteria = models.JSONField(default=defaults.metaphor_criteria)
+
+    primary_criterion = models.CharField(max_length=60, blank=True, default="")
+    primary_system = models.TextField(blank=True, default="")  # tested against the rest
+    p_values_seen_at = models.DateTimeField(null=True, blank=True)  # while it was collecting
+
+    recruitment: options.Recruitment = OptionsField(options.Recruitment)  # type: ignore[assignment]
+    quality: options.Quality = OptionsField(options.Quality)  # type: ignore[assignment]
+    exclusion: options.ExclusionRules = OptionsField(options.ExclusionRules)  # type: ignore[assignment]
+    pay: options.Pay = OptionsField(options.Pay)  # type: ignore[assignment]
+    # How many checks each rater gets, kept here to spare raters a query.
+    check_count = models.PositiveIntegerField(default=0)
+    revision = models.PositiveIntegerField(default=0)  # rises when answers leave or come back
 
     simulated = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
@@ -142,6 +154,42 @@ class Item(models.Model):
         return dict(sorted(texts.items()))
 
 
+class ControlKind(models.TextChoices):
+    PRACTICE = "practice"
+    QUALIFICATION = "qualification"
+    INSTRUCTION = "instruction"  # an attention check that says which score to give
+    NONSENSE = "nonsense"  # an attention check that nobody who reads it agrees with
+    GOLD = "gold"
+
+
+TRAINING = (ControlKind.PRACTICE, ControlKind.QUALIFICATION)
+ATTENTION = (ControlKind.INSTRUCTION, ControlKind.NONSENSE)
+
+
+class Control(models.Model):
+    """An item with known answers. It is never part of the results."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="controls")
+    kind = models.CharField(max_length=20, choices=ControlKind)
+    key = models.CharField(max_length=200)
+    prompt = models.TextField(blank=True)
+    verb = models.TextField(blank=True)
+    verb_forms = models.JSONField(default=list)
+    # Each has `text`, `feedback` and `accepted`: criterion -> [lowest, highest].
+    texts = models.JSONField()
+
+    class Meta:
+        ordering = ["id"]
+
+
+class Outcome(models.TextChoices):
+    """Why a rater's work ended early."""
+
+    SCREENED_OUT = "screened out"
+    UNQUALIFIED = "unqualified"
+    WITHDRAWN = "withdrawn"
+
+
 class Rater(models.Model):
     """Exists from the moment of consent."""
 
@@ -152,15 +200,28 @@ class Rater(models.Model):
     answers = models.PositiveIntegerField(default=0)
     consented_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True)  # when the code was first shown
+    outcome = models.CharField(max_length=20, choices=Outcome, blank=True, default="")
+    excluded = models.BooleanField(default=False)
+    background = models.JSONField(default=dict)  # question -> answer
+    checks = models.PositiveIntegerField(default=0)  # answered, whether passed or not
+    seconds = models.FloatField(default=0)  # of active time
+    seen_at = models.DateTimeField(default=timezone.now)  # when `seconds` last grew
+
+    platform = models.CharField(max_length=20, default="link")  # the study's, when they came
+    submission = models.CharField(max_length=200, blank=True, default="")  # or MTurk's assignment
+    platform_status = models.CharField(max_length=40, blank=True, default="")
+    approval_sent_at = models.DateTimeField(null=True)
+    pay_held = models.BooleanField(default=False)
+    bonus_paid_cents = models.PositiveBigIntegerField(default=0)
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["study", "folded_id"], name="one_rater_an_id")
         ]
 
-    def save(self, **options: Any) -> None:
+    def save(self, **how: Any) -> None:
         self.folded_id = self.participant.casefold()
-        super().save(**options)
+        super().save(**how)
 
 
 class TaskState(models.TextChoices):
@@ -170,17 +231,25 @@ class TaskState(models.TextChoices):
 
 
 class Task(models.Model):
-    """One item in the hands of one rater, and their answer."""
+    """One item, or else one control, in the hands of one rater, and their answer."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="tasks", db_index=False)
     rater = models.ForeignKey(Rater, models.CASCADE, related_name="tasks", db_index=False)
-    item = models.ForeignKey(Item, models.CASCADE, related_name="tasks", db_index=False)
+    item = models.ForeignKey(Item, models.CASCADE, related_name="tasks", db_index=False, null=True)
+    control = models.ForeignKey(
+        Control, models.CASCADE, related_name="tasks", db_index=False, null=True
+    )
     state = models.CharField(max_length=20, choices=TaskState, default=TaskState.HELD)
     rows = models.JSONField()  # in the order shown; each row lists the systems that share its text
-    scores = models.JSONField(default=list)  # [row][criterion]; null where not yet given
-    score_count = models.PositiveIntegerField(default=0)
-    # The item's first answer has place 1. It counts if its place is within raters_per_item.
-    # An answer that arrives while the study is closed has no place until it reopens.
+    scores = models.JSONField(default=list)  # [row][criterion]; null if to come or not judged
+    score_count = models.PositiveIntegerField(default=0)  # cells answered, a screen after another
+    unjudged = models.PositiveIntegerField(default=0)  # those of them that say "cannot judge"
+    comment = models.TextField(blank=True, default="")
+    misses = models.PositiveIntegerField(default=0)  # tries at a control that failed
+    # The item's first answer has arrival 1. Places number the same answers without those of
+    # excluded raters, and an answer counts if its place is within raters_per_item.
+    # An answer that is sent while the study is closed has neither until it reopens.
+    arrival = models.PositiveIntegerField(null=True)
     place = models.PositiveIntegerField(null=True)
     started_at = models.DateTimeField(default=timezone.now)
     held_until = models.DateTimeField()
@@ -189,9 +258,67 @@ class Task(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["rater", "item"], name="one_task_a_rater_and_item"),
+            models.UniqueConstraint(
+                fields=["control", "rater"],
+                condition=Q(control__isnull=False),
+                name="one_task_a_rater_and_control",
+            ),
             models.UniqueConstraint(fields=["item", "place"], name="one_answer_a_place"),
             models.UniqueConstraint(
                 fields=["rater"], condition=Q(state="held"), name="one_held_task_a_rater"
             ),
         ]
         indexes = [models.Index(fields=["study", "state"], name="tasks_by_state")]
+
+
+class Decision(models.Model):
+    """The log of what was decided about raters and their pay."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="decisions")
+    rater = models.ForeignKey(Rater, models.CASCADE, related_name="decisions", null=True)
+    action = models.CharField(max_length=40)
+    reason = models.TextField(blank=True)
+    by = models.TextField()
+    made_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-id"]
+
+
+class Invitation(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="invitations", db_index=False)
+    participant = models.CharField(max_length=200)
+    folded_id = models.TextField()
+    key = models.CharField(max_length=40, unique=True, default=new_key)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(fields=["study", "folded_id"], name="one_invitation_an_id")
+        ]
+
+
+class Assessment(models.Model):
+    """What the last look at a study's ratings found."""
+
+    study = models.OneToOneField(Study, models.CASCADE)
+    revision = models.PositiveIntegerField()  # the study's, then
+    made_at = models.DateTimeField()
+    alphas = models.JSONField()  # by criterion, where enough outputs have two ratings
+    raters = models.JSONField()  # by the rater's primary key: their figures and flags
+
+
+class ProlificStudy(models.Model):
+    """A study's twin on Prolific. The token lies in a file, so that no dump of this holds it."""
+
+    study = models.OneToOneField(Study, models.CASCADE)
+    remote_id = models.CharField(max_length=64, blank=True)
+    status = models.CharField(max_length=40, blank=True)
+    places = models.PositiveIntegerField(default=0)
+    # Rises before each confirmed request, so that one confirmation sends one request.
+    requests_sent = models.PositiveIntegerField(default=0)
+    statuses = models.JSONField(default=dict)  # how many submissions have each
+    strangers = models.PositiveIntegerField(default=0)  # await review, but have no rater here
+    tried_at = models.DateTimeField(null=True)
+    synced_at = models.DateTimeField(null=True)
+    error = models.TextField(blank=True)

@@ -8,7 +8,7 @@ from django.db.models.functions import Least
 from django.utils import timezone
 
 from metaeval.studies.answers import counted_tasks
-from metaeval.studies.models import Item, Study, Task, TaskState
+from metaeval.studies.models import Item, Study, StudyState, Task, TaskState
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,20 @@ def study_progress(study: Study) -> Progress:
         finished_raters=raters["finished"],
         raters_needed=max(wanted, ceil(items["all"] * wanted / study.items_per_rater)),
     )
+
+
+def is_collecting(study: Study) -> bool:
+    """Whether more answers may yet count: it is open or paused, and an item lacks raters."""
+    running = study.state in (StudyState.OPEN, StudyState.PAUSED)
+    return running and study.items.filter(answers__lt=study.raters_per_item).exists()
+
+
+def results_version(study: Study) -> str:
+    """Changes whenever the answers that count do, with or without excluded raters'."""
+    wanted, revision = Study.objects.values_list("raters_per_item", "revision").get(pk=study.pk)
+    # Within one revision answers are only ever added, so their number tells.
+    answers = study.tasks.filter(Q(place__lte=wanted) | Q(arrival__lte=wanted)).count()
+    return f"{wanted}-{revision}-{answers}"
 
 
 def tasks_in_progress(study: Study) -> QuerySet[Task]:

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST
 from metaeval.errors import InputError
 from metaeval.studies import editing
 from metaeval.studies.dashboard import forms
+from metaeval.studies.importing import system_names
 from metaeval.studies.models import Batch, Study
 
 
@@ -22,10 +23,8 @@ def settings_page(request: HttpRequest, study_id: int) -> HttpResponse:
         else:
             messages.success(request, "The settings are saved.")
             return redirect("study", study_id)
-    deletable = editing.is_deletable(study)
-    return render(
-        request, "studies/settings.html", {"study": study, "form": form, "deletable": deletable}
-    )
+    context = {"study": study, "form": form, "deletable": editing.is_deletable(study)}
+    return render(request, "studies/settings.html", context | {"systems": len(system_names(study))})
 
 
 def wording_page(request: HttpRequest, study_id: int) -> HttpResponse:

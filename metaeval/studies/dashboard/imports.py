@@ -50,6 +50,8 @@ def match_columns(request: HttpRequest, upload_id: int) -> HttpResponse:
             None if upload.study else NewStudyForm(request.POST or None, initial={"name": name})
         )
         context |= {"preview": preview, "match": match, "details": details}
+        # A long table's first rows need not name every system.
+        context["preview_systems"] = len(match.initial["systems"]) or None
         if match.is_valid() and (details is None or details.is_valid()):
             options = match.options(encoding)
             locate_columns(preview.header, options.columns)

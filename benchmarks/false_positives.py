@@ -1,50 +1,58 @@
-"""How often the tests find a difference among seven equal systems, in simulated studies."""
+"""How often the tests find a difference among equal systems, in simulated studies."""
 
 import argparse
-import sys
-from pathlib import Path
 
 import numpy as np
+from simulation import Design, Study, tested_pairs
 from tabulate import tabulate
 
-sys.path.insert(0, str(Path(__file__).parent.parent))
-
 from metaeval.stats.inference import holm
-from metaeval.stats.ratings import Ratings
-from metaeval.stats.verdict import judge
+from metaeval.stats.rule import NEW_RATERS, THESE_RATERS
 
-ITEMS, SYSTEMS, RATERS_PER_ITEM = 80, 7, 5
+RATERS = (2, 3, 5, 10, 30, 100)
+TASTES = (0.15, 0.35, 1.0)
+DESIGNS = {
+    "even workloads": {},
+    "uneven workloads": {"skew": 1, "raters_per_item": 2},
+    "uneven, 20% missing": {"skew": 0.6, "raters_per_item": 3, "missing": 0.2},
+    "one rating a cell, uneven": {"skew": 0.6, "raters_per_item": 1, "split": True},
+    "raters lean to some systems": {"raters_per_item": 1, "split": True, "lean": 2},
+}
 
 
-def simulate(chance: np.random.Generator, raters: int, taste: float) -> Ratings:
-    panels = np.argsort(chance.random((ITEMS, raters)))[:, :RATERS_PER_ITEM]
-    item, seat, system = np.indices((ITEMS, RATERS_PER_ITEM, SYSTEMS)).reshape(3, -1)
-    rater = panels[item, seat]
-    opinion = (
-        chance.normal(3, 0.3, ITEMS)[item]
-        + chance.normal(0, 0.35, raters)[rater]
-        + chance.normal(0, 0.5, (ITEMS, SYSTEMS))[item, system]
-        + chance.normal(0, taste, (raters, SYSTEMS))[rater, system]
-        + chance.normal(0, 0.7, len(item))
-    )
-    return Ratings(item, system, rater, item * SYSTEMS + system, np.clip(opinion.round(), 1, 5))
+def one_study(chance: np.random.Generator, design: Design) -> tuple[bool, bool, bool]:
+    """Whether it claims to hold for new raters; whether the default test errs; and paired t."""
+    study = Study(chance, design)
+    pairs = tested_pairs(study.ratings())
+    general = 2 * sum(pair.scope == NEW_RATERS for pair in pairs) > len(pairs)
+    if any(pair.scope == THESE_RATERS for pair in pairs):
+        # Scope follows from who rated what, so each pair can be judged under its own hypothesis.
+        study.level(np.bincount(study.rater, minlength=design.raters) > 0)
+        levelled = tested_pairs(study.ratings())
+        pairs = [p if p.scope == NEW_RATERS else q for p, q in zip(pairs, levelled, strict=True)]
+    paired = [p for p in holm([pair.p_paired_t for pair in pairs]) if p is not None]
+    return general, any(pair.significant for pair in pairs), min(paired) < 0.05
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=1000)
-    runs = parser.parse_args().runs
+    parser.add_argument("--systems", type=int, default=7)
+    parser.add_argument("--items", type=int, default=80)
+    options = parser.parse_args()
+    size = {"systems": options.systems, "items": options.items}
     chance, rows = np.random.default_rng(0), []
-    for raters, taste in [(40, 0.15), (40, 0.35), (10, 0.15), (10, 0.35)]:
-        verdicts = [judge(simulate(chance, raters, taste), list("ABCDEFG")) for _ in range(runs)]
-        default = np.mean([any(pair.significant for pair in v.pairs) for v in verdicts])
-        paired = np.mean([min(holm([p.p_paired_t for p in v.pairs])) < 0.05 for v in verdicts])
-        covered = np.mean(
-            [low <= 3 <= high for v in verdicts for low, high in v.intervals.values()]
-        )
-        rows.append((raters, taste, f"{default:.1%}", f"{paired:.1%}", f"{covered:.1%}"))
-    header = ["Raters", "Rater x system SD", "Default test", "Paired t", "Intervals that cover"]
-    print(tabulate(rows, header, tablefmt="github"))
+    for name, shape in DESIGNS.items():
+        for raters in RATERS:
+            designs = [Design(raters, taste, **size, **shape) for taste in TASTES]
+            runs = [[one_study(chance, d) for _ in range(options.runs)] for d in designs]
+            general, default, paired = np.mean(runs, axis=1).T
+            rates = [f"{rate:.1%}" for rate in (*default, paired.max())]
+            rows.append((name, raters, f"{general.mean():.0%}", *rates))
+    header = ["Design", "Raters", "Claims new raters", *(f"SD {taste}" for taste in TASTES)]
+    print(tabulate(rows, [*header, "Paired t, worst"], tablefmt="github"))
+    margin = 1.96 * (0.05 * 0.95 / options.runs) ** 0.5
+    print(f"\nA true 5% shows as {0.05 - margin:.1%} to {0.05 + margin:.1%} in 19 cells of 20.")
 
 
 if __name__ == "__main__":

@@ -10,12 +10,9 @@ from django_htmx.jinja import htmx_script
 from jinja2 import Environment, StrictUndefined
 
 from metaeval import __version__
-from metaeval.reports import wording
+from metaeval.reports.plans import plan_hint
+from metaeval.reports.wording import counted
 from metaeval.studies.rating.display import direction, highlight
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def environment(**options: Any) -> Environment:
@@ -27,7 +24,7 @@ def environment(**options: Any) -> Environment:
         "get_messages": get_messages,
         "htmx_script": htmx_script,
         "version": __version__,
-        "wording": wording,
+        "plan_hint": plan_hint,
     }
     jinja.filters |= {
         "counted": counted,

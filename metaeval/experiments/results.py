@@ -39,6 +39,10 @@ class Output(NamedTuple):
     system: str
     text: str
 
+    @property
+    def item(self) -> str:
+        return f"{self.verb}/{self.fit}"
+
 
 def table_of(run: Run, role: str) -> list[list[str]]:
     """Headings and then rows, as they are shown; empty until the stage is done."""
@@ -73,6 +77,6 @@ def write_outputs(
     """As the table that a study is made from."""
     writer = csv.writer(file)
     writer.writerow(("item", "system", "text", "verb"))
-    for verb, fit, system, text in outputs:
-        cells = (f"{verb}/{fit}", system, text, verb)
+    for output in outputs:
+        cells = (output.item, output.system, output.text, output.verb)
         writer.writerow(map(as_text, cells) if for_spreadsheet else cells)

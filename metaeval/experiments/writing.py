@@ -3,22 +3,35 @@
 import io
 import random
 from collections.abc import Iterable
+from itertools import islice
 from typing import Any
 
-from generation import text
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+
+from generation import metrics, text
 from generation.coverage import JOINT, SYSTEMS, TRAINING_OF, TRAININGS
 from generation.model import Model
 from generation.systems import Generator
+from generation.wordnet import load_verb_table
 from metaeval.corpora.models import Corpus
 from metaeval.errors import InputError
 from metaeval.experiments.choosing import Chooser, gold_metaphors, trainings_of
 from metaeval.experiments.models import Run
 from metaeval.experiments.results import Output, write_outputs
+from metaeval.experiments.stages import SCORER_SENTENCES
+from metaeval.formats.metrics import Metrics, stored_metrics, write_metrics
 from metaeval.studies.editing import draft_study
 from metaeval.studies.importing import import_outputs
 from metaeval.studies.models import Study
 
 GOLD = "Gold Metaphor"
+SENTENCE_METRICS = {
+    "length": "tokens",
+    "perplexity": "perplexity",
+    "holds the verb": "with_verb",
+    "not in the corpus": "novel",
+}
 
 
 def load_generator(run: Run, trainings: Iterable[str] = TRAININGS) -> Generator:
@@ -75,6 +88,8 @@ def make_gold_study(
     if not drawn:
         raise InputError(f"The models can serve none of the confident metaphors of '{gold}'.")
     outputs = outputs_for(run, drawn)[0] + [Output(*pair, GOLD, drawn[pair]) for pair in drawn]
+    measured = ContentFile(write_metrics(measure_outputs(run, outputs)))
+    default_storage.save(stored_metrics(study.key), measured)
     table = io.StringIO()
     write_outputs(outputs, table, for_spreadsheet=False)
     batch = import_outputs(study, io.BytesIO(table.getvalue().encode()), "generated.csv")
@@ -84,6 +99,26 @@ def make_gold_study(
     batch.filename = f"the run {run.name}"
     batch.save()
     return study
+
+
+def measure_outputs(run: Run, outputs: list[Output]) -> Metrics:
+    """Table 1's measures of each single sentence, for the study's report to correlate with."""
+    sentences = [text.normalise(text.tokenise(output.text)) for output in outputs]
+    written, copied = {" ".join(tokens) for tokens in sentences}, set()
+    folder, verbs = run.stages.get(role="tokens").folder, load_verb_table()
+    for name in ("normal.txt", "held-out.txt"):
+        with (folder / name).open(encoding="utf-8") as file:
+            copied |= written.intersection(map(str.rstrip, file))
+    with (folder / "held-out.txt").open(encoding="utf-8") as file:
+        scorer = metrics.TrigramModel(map(str.split, islice(file, SCORER_SENTENCES)))
+    measured = {
+        (one.item, one.system): metrics.measure([tokens], [one.verb], scorer, copied, verbs)
+        for one, tokens in zip(outputs, sentences, strict=True)
+    }
+    return {
+        name: {key: getattr(measures, field) for key, measures in measured.items()}
+        for name, field in SENTENCE_METRICS.items()
+    }
 
 
 def _draw_gold(

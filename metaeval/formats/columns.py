@@ -62,7 +62,7 @@ def guess_columns(header: list[str], chosen: Columns | None = None) -> Columns:
 
 def locate_columns(header: list[str], columns: Columns) -> dict[str, int]:
     """The position of each used column, after checking that the choice describes a table."""
-    present = f"The file's columns are: {', '.join(filter(None, header))}."
+    present = list_columns(header)
     if columns.systems and (columns.system or columns.text):
         raise InputError("Choose either a system and a text column, or one column per system.")
     for role in ("item",) if columns.systems else ("item", "system", "text"):
@@ -70,15 +70,24 @@ def locate_columns(header: list[str], columns: Columns) -> dict[str, int]:
             raise InputError(
                 f"No column holds the {role}. Name one '{role}', or match it. {present}"
             )
+    return find_columns(header, columns.used())
+
+
+def list_columns(header: list[str]) -> str:
+    return f"The file's columns are: {', '.join(filter(None, header))}."
+
+
+def find_columns(header: list[str], names: list[str]) -> dict[str, int]:
+    """The position of each name, which must stand for a column of its own."""
     positions = {}
-    for name in columns.used():
+    for name in names:
         matches = [at for at, cell in enumerate(header) if column_key(cell) == column_key(name)]
         if not matches:
-            raise InputError(f"There is no column '{name}'. {present}")
+            raise InputError(f"There is no column '{name}'. {list_columns(header)}")
         if len(matches) > 1:
             raise InputError(f"{len(matches)} columns are named '{name}'. Rename all but one.")
         positions[name] = matches[0]
-    at, uses = Counter(positions[name] for name in columns.used()).most_common(1)[0]
+    at, uses = Counter(positions[name] for name in names).most_common(1)[0]
     if uses > 1:
         raise InputError(f"The column '{header[at]}' is matched more than once.")
     return positions

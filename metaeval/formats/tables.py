@@ -54,7 +54,7 @@ def read_table(source: Source, known: Collection[str], *, preview: bool = False)
         text = text.replace("\n\ufeff", "\n")  # where files were joined
         cells = read_delimited(text, is_header, cut_short=preview)
 
-    stripped = ([cell.strip() for cell in row] for row in cells)
+    stripped = (list(map(str.strip, row)) for row in cells)
     rows = ((number, row) for number, row in enumerate(stripped, 1) if any(row))
     top = list(islice(rows, 50))
     if not top:
@@ -104,8 +104,25 @@ def _read_json_lines(text: str, *, cut_short: bool) -> Table:
     lines = text.split("\n")
     if cut_short and len(lines) > 1 and not lines[-1].rstrip().endswith("}"):
         lines.pop()
+    # Decoding twice spares the memory of holding every record.
+    keys = dict.fromkeys(key for _, record in _records(lines) for key in record)
+    header = list(dict.fromkeys(key.strip() for key in keys))
+    if not header:
+        raise InputError("The file is empty.")
+    if len(header) > MAX_JSON_KEYS:
+        raise InputError(f"The file has {len(header):,} keys; the limit is {MAX_JSON_KEYS:,}.")
+
+    def rows() -> Iterator[Row]:
+        for number, record in _records(lines):
+            cells = {key.strip(): _json_cell(value) for key, value in record.items()}
+            if any(cells.values()):
+                yield number, [cells.get(key, "") for key in header]
+
+    return Table(header, rows())
+
+
+def _records(lines: list[str]) -> Iterator[tuple[int, dict[str, object]]]:
     decode = msgspec.json.Decoder(dict[str, object]).decode
-    records = []
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
@@ -113,14 +130,6 @@ def _read_json_lines(text: str, *, cut_short: bool) -> Table:
             record = decode(line)
         except (msgspec.DecodeError, RecursionError) as error:
             raise InputError(f"Row {number} is not one JSON object on a line: {error}") from error
-        cells = {key.strip(): _json_cell(value) for key, value in record.items()}
-        if any("\0" in part for part in chain(cells, cells.values())):
+        if "\\u0000" in line and "\0" in "".join(map(_json_cell, chain(*record.items()))):
             raise InputError(f"Row {number} holds a zero character (\\u0000).")
-        records.append((number, cells))
-    header = list(dict.fromkeys(key for _, cells in records for key in cells))
-    if not header:
-        raise InputError("The file is empty.")
-    if len(header) > MAX_JSON_KEYS:
-        raise InputError(f"The file has {len(header):,} keys; the limit is {MAX_JSON_KEYS:,}.")
-    rows = ((number, [cells.get(key, "") for key in header]) for number, cells in records)
-    return Table(header, ((number, row) for number, row in rows if any(row)))
+        yield number, record

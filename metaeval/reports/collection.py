@@ -1,51 +1,107 @@
-"""A study's counted answers as arrays."""
+"""The evidence of a study that was run here."""
 
 from array import array
-from dataclasses import dataclass
+from itertools import repeat
+from math import nan
 
-import numpy as np
+from django.core.files.storage import default_storage
+from django.utils import timezone
 
-from metaeval.stats.ratings import Codes, Ratings
-from metaeval.studies.answers import counted_tasks
+from metaeval.errors import InputError
+from metaeval.formats.metrics import Metrics, read_metrics, stored_metrics
+from metaeval.formats.ratings import COUNTED, EXCLUDED, REPLACEMENT, RatingTable
+from metaeval.formats.sources import Source
+from metaeval.reports.inputs import About, Evidence, Scale, Settings, Texts
+from metaeval.reports.protocol import protocol_of
+from metaeval.studies.answers import counted_tasks, tasks_with_excluded
 from metaeval.studies.exporting import in_chunks
 from metaeval.studies.models import Study
+from metaeval.studies.progress import is_collecting
+
+ITEMS_A_QUERY = 500
+ROW = ("item", "rater", "status", "system", "output")
 
 
-@dataclass
-class StudyRatings:
-    systems: list[str]  # the name of each system code
-    codes: Codes  # a row for each rated output and system: item, system, rater, output
-    scores: Codes  # the same rows, with a column for each criterion
-    items: int
-    raters: int
-    answers: int
-
-    def of_criterion(self, position: int) -> Ratings:
-        item, system, rater, output = self.codes.T
-        return Ratings(item, system, rater, output, self.scores[:, position].astype(float))
+def record_look(study: Study) -> None:
+    """P-values are about to be made or shown. The first time that happens too early is kept."""
+    if study.p_values_seen_at is None and is_collecting(study) and counted_tasks(study).exists():
+        unseen = Study.objects.filter(pk=study.pk, p_values_seen_at=None)
+        unseen.update(p_values_seen_at=timezone.now())
+        study.refresh_from_db(fields=["p_values_seen_at"])
 
 
-def collect_ratings(study: Study) -> StudyRatings:
-    items: dict[int, int] = {}
-    raters: dict[int, int] = {}
-    systems: dict[str, int] = {}
-    outputs: dict[tuple[int, str], int] = {}
-    codes, scores, answers = array("i"), array("b"), 0
-    tasks = counted_tasks(study).values_list("pk", "item", "rater", "rows", "scores", named=True)
-    for task in in_chunks(tasks):
-        answers += 1
-        item = items.setdefault(task.item, len(items))
-        rater = raters.setdefault(task.rater, len(raters))
-        for sharing, row_scores in zip(task.rows, task.scores, strict=True):
-            output = outputs.setdefault((item, sharing[0]), len(outputs))
-            for name in sharing:
-                codes.extend((item, systems.setdefault(name, len(systems)), rater, output))
-                scores.extend(row_scores)
-    return StudyRatings(
-        systems=list(systems),
-        codes=np.asarray(codes).reshape(-1, 4),
-        scores=np.asarray(scores).reshape(-1, len(study.criteria)),
-        items=len(items),
-        raters=len(raters),
-        answers=answers,
+def describe_study(study: Study) -> About:
+    seen = study.p_values_seen_at
+    return About(
+        study=study.name,
+        simulated=study.simulated,
+        answers_wanted=study.items.count() * study.raters_per_item,
+        p_values_seen_at=seen.isoformat(timespec="seconds") if seen else None,
+        scales=[
+            Scale(
+                name=scale.name,
+                question=scale.question,
+                guidance=scale.guidance,
+                ends=(scale.lowest, scale.highest),
+                labels={str(point): label for point, label in sorted(scale.labels.items())},
+            )
+            for scale in study.scales
+        ],
+        protocol=protocol_of(study),
     )
+
+
+def collect_study(study: Study, settings: Settings) -> Evidence:
+    """The study's own primary criterion and system hold, whatever `settings` say."""
+    if settings.tests:
+        record_look(study)
+    about = describe_study(study)
+    table, about.answers = _read_answers(study)
+    if not about.answers:
+        raise InputError(f"The study '{study.name}' has no ratings yet.")
+    settings.primary_criterion = study.primary_criterion
+    settings.primary_system = study.primary_system
+
+    def texts(keys: list[str]) -> Texts:
+        batches = (keys[at : at + ITEMS_A_QUERY] for at in range(0, len(keys), ITEMS_A_QUERY))
+        return {
+            item.key: item.shown for some in batches for item in study.items.filter(key__in=some)
+        }
+
+    return Evidence(table, about, settings, texts, _metrics(study))
+
+
+def _read_answers(study: Study) -> tuple[RatingTable, int]:
+    """The ratings with and without excluded raters, and the number of answers that count."""
+    table, answers = RatingTable(), 0
+    codes, rows, scores = table.codes, array("i"), array("d")
+    tasks = counted_tasks(study) | tasks_with_excluded(study)
+    fields = ("pk", "item__key", "rater", "rows", "scores", "place", "arrival")
+    for task in in_chunks(tasks.values_list(*fields, named=True)):
+        status = REPLACEMENT if task.arrival > study.raters_per_item else COUNTED
+        status = EXCLUDED if task.place is None else status
+        answers += status != EXCLUDED
+        who = (
+            codes["item"][task.item__key],
+            codes["rater"][str(task.rater)],
+            codes["status"][status],
+        )
+        for sharing, given in zip(task.rows, task.scores, strict=True):
+            for name in sharing:
+                rows.extend((*who, codes["system"][name], codes["output"][sharing[0]]))
+                scores.extend([nan if score is None else score for score in given])
+    for position, scale in enumerate(study.scales):
+        own = scores[position :: len(study.scales)]
+        table.scores.extend(own)
+        table.columns["criterion"].extend(repeat(codes["criterion"][scale.name], len(own)))
+        for at, role in enumerate(ROW):
+            table.columns[role].extend(rows[at :: len(ROW)])
+    return table, answers
+
+
+def _metrics(study: Study) -> Metrics:
+    name = stored_metrics(study.key)
+    if not default_storage.exists(name):
+        return {}
+    with default_storage.open(name) as file:
+        return read_metrics(Source(file, name))

@@ -1,51 +1,72 @@
-"""Reports are made by jobs, so that the web process stays small and holds up no rater."""
+"""The jobs of reports. They load NumPy, which the web process does without."""
 
-import json
+from pathlib import Path
+from typing import Any
 
+import msgspec
 from django.core.files.base import ContentFile
-from django.db.models import Sum
+from django.core.files.storage import default_storage
 from django.urls import reverse
-from django.utils import timezone
+from django.utils.http import urlencode
+from django.utils.text import slugify
 
+from metaeval.errors import InputError
 from metaeval.jobs.execution import Attempt
-from metaeval.jobs.models import Job, JobState
-from metaeval.jobs.supervision import start_job
-from metaeval.reports.report import Report, build_report, describe_study
-from metaeval.studies.answers import counted_tasks
+from metaeval.jobs.models import Job
+from metaeval.reports.analysis import Options, collect_files
+from metaeval.reports.collection import collect_study
+from metaeval.reports.inputs import Evidence, Settings
+from metaeval.reports.renderings import FORMATS, render
+from metaeval.reports.report import build_report
+from metaeval.reports.wording import totals
 from metaeval.studies.models import Study
 
-SHORT_REPORT_RATINGS = 300_000
-STARTED_AT = timezone.now()  # an older job's report may be the work of older code
+# `study_id` and `settings`; or the stored `files`, `metrics` and `options` of an upload.
+Origin = dict[str, Any]
 
 
-def report_or_job(study: Study, ratings_then: str | None = None) -> Report | Job:
-    """The report, or the job that is making it.
-
-    Counted ratings are only ever added, so their number tells whether a job's report is current.
-    `ratings_then` asks for the one that was current at that number, as a running study moves on.
-    """
-    ratings = counted_tasks(study).aggregate(n=Sum("score_count", default=0))["n"]
-    if not ratings:
-        return describe_study(study) | {"items": 0, "raters": 0, "answers": 0, "criteria": {}}
-    page = f"{reverse('verdict', args=[study.pk])}?ratings={ratings_then or ratings}"
-    usable = Job.objects.exclude(state__in=[JobState.FAILED, JobState.CANCELLED])
-    job = usable.filter(kind="report", page=page, created_at__gte=STARTED_AT).first()
-    if job and job.file and not job.file.storage.exists(str(job.file)):
-        job = None
-    if job is None and ratings_then:
-        return report_or_job(study)
-    if job is None:
-        title, short = f"Report on {study.name}", ratings <= SHORT_REPORT_RATINGS
-        job = start_job("report", title, {"study_id": study.pk}, page=page, short=short)
-    if job.state != JobState.DONE:
-        return job
-    with job.file.open() as file:
-        report: Report = json.load(file)
-    return report | describe_study(study)
+def render_report(attempt: Attempt, origin: Origin, format_name: str) -> dict[str, Any]:
+    attempt.progress(0.1, "Reading the ratings.")
+    evidence = _evidence(origin)
+    attempt.progress(0.4, "Analysing them.")
+    report = build_report(evidence)
+    attempt.progress(0.8, f"Writing the report as {format_name}.")
+    # A file, not a JSON column, holds even the JSON: PostgreSQL would reorder its criteria.
+    content = ContentFile(render(format_name, report, evidence))
+    name = slugify(report["study"], allow_unicode=True)[:50] or "ratings"
+    filename = f"{attempt.job.pk}/{name}-report{FORMATS[format_name].suffix}"
+    attempt.job.file.save(filename, content, save=False)
+    return {"totals": totals(report)}
 
 
-def report_study(attempt: Attempt, study_id: int) -> None:
-    """A file, not a JSON column, holds the report: PostgreSQL would reorder its criteria."""
-    attempt.progress(0.1, "Analysing the ratings.")
-    content = ContentFile(json.dumps(build_report(Study.objects.get(pk=study_id))))
-    attempt.job.file.save(f"{attempt.job.pk}/report.json", content, save=False)
+def report_study(attempt: Attempt, study_id: int, settings: dict[str, Any] | None = None) -> None:
+    render_report(attempt, {"study_id": study_id, "settings": settings or {}}, "json")
+
+
+def analyze_upload(attempt: Attempt, origin: Origin) -> dict[str, Any]:
+    result = render_report(attempt, origin, "json")
+    Job.objects.filter(pk=attempt.job.pk).update(page=reverse("analysis", args=[attempt.job.pk]))
+    return result
+
+
+def plan_study(attempt: Attempt, origin: Origin, criterion: str) -> dict[str, Any]:
+    from metaeval.reports.pilot import measure_pilot  # takes a second to import
+
+    attempt.progress(0.1, "Fitting the mixed model to the pilot.")
+    used, measured = measure_pilot(_evidence(origin), criterion)
+    page = f"{reverse('planner')}?{urlencode(measured | {'pilot': used})}"
+    Job.objects.filter(pk=attempt.job.pk).update(page=page)
+    return {"criterion": used, "question": measured}
+
+
+def _evidence(origin: Origin) -> Evidence:
+    if "study_id" in origin:
+        study = Study.objects.filter(pk=origin["study_id"]).first()
+        if study is None:
+            raise InputError("The study was deleted.")
+        return collect_study(study, msgspec.convert(origin["settings"], Settings))
+    paths = [Path(default_storage.path(name)) for name in origin["files"]]
+    if not all(path.exists() for path in paths):
+        raise InputError("The uploaded files are no longer kept. Upload them again.")
+    metrics = origin["metrics"] and Path(default_storage.path(origin["metrics"]))
+    return collect_files(paths, msgspec.convert(origin["options"], Options), metrics)

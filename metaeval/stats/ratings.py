@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 Codes = NDArray[np.integer]
 Floats = NDArray[np.floating]
 
+# Means of small integers carry float noise that would hide exact ties.
+DECIMALS = 10
+
 
 @dataclass(frozen=True)
 class SystemRatings:
@@ -44,9 +47,26 @@ class Ratings:
         item_count = int(self.item.max()) + 1
         return SystemRatings(self.item[rows], self.rater[rows], self.score[rows], item_count)
 
+    def by_name(self, system_names: list[str]) -> dict[str, SystemRatings]:
+        """The systems that have ratings, sorted. `system_names` gives the name of each code."""
+        rated = np.flatnonzero(np.bincount(self.system)).tolist()
+        rated.sort(key=system_names.__getitem__)
+        return {system_names[code]: self.of_system(code) for code in rated}
+
+    def where(self, rows: NDArray[np.bool_]) -> "Ratings":
+        columns = (self.item, self.system, self.rater, self.output)
+        item, system, rater, output = (column[rows] for column in columns)
+        return Ratings(item, system, rater, output, self.score[rows])
+
     @cached_property
-    def answers(self) -> NDArray[np.bool_]:
-        """Marks each answer once, where it stands once for every system that shared the text."""
+    def answers(self) -> "Ratings":
+        """Each answer once, where it stands once for every system that shared the text."""
         speaker = np.zeros(int(self.output.max()) + 1, dtype=self.system.dtype)
         speaker[self.output] = self.system
-        return self.system == speaker[self.output]
+        return self.where(self.system == speaker[self.output])
+
+
+def midranks(values: Floats | Codes) -> Floats:
+    """Ranks from 1, with their mean for ties. Importing SciPy's takes longer than most reports."""
+    _, index, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (np.cumsum(counts) - (counts - 1) / 2)[index]

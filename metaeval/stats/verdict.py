@@ -1,89 +1,72 @@
 """Everything a report says about one criterion."""
 
 from dataclasses import dataclass
-from itertools import combinations
 
-from metaeval.stats.agreement import krippendorff_alpha
-from metaeval.stats.inference import (
-    Estimate,
-    Estimates,
-    effective_raters,
-    holm,
-    system_difference,
-    system_mean,
-)
-from metaeval.stats.ratings import Ratings
+import numpy as np
 
-SIGNIFICANCE = 0.05
-RATERS_TO_GENERALISE = 10
-NEW_RATERS = "new raters"
-THESE_RATERS = "these raters"
-
-
-@dataclass
-class Pair:
-    a: str
-    b: str
-    items: int
-    difference: float | None
-    interval: tuple[float, float] | None
-    p_paired_t: float | None  # unadjusted
-    p: float | None  # the default test, after Holm
-    scope: str
-    significant: bool
+from metaeval.stats.agreement import LEVELS, alpha_interval, krippendorff_alpha
+from metaeval.stats.inference import Estimate, effective_raters, system_mean
+from metaeval.stats.pairs import Pair, compare_systems
+from metaeval.stats.ranking import Friedman, friedman, letter_groups
+from metaeval.stats.ratings import Ratings, SystemRatings
+from metaeval.stats.rule import scope_with
 
 
 @dataclass
 class Verdict:
     means: dict[str, float]
     intervals: dict[str, tuple[float, float] | None]
+    items: dict[str, int]
+    ranks: dict[str, int]
+    groups: dict[str, list[str]]
     alpha: dict[str, float | None]
+    alpha_intervals: dict[str, tuple[float, float] | None]
+    reliability: float | None
     scope: str
     effective_raters: float
     ratings: int
+    friedman: Friedman | None
     pairs: list[Pair]
 
 
-def judge(ratings: Ratings, system_names: list[str]) -> Verdict:
-    """`system_names` gives the name of each system code. Each system needs a rating."""
-    systems = {name: ratings.of_system(code) for code, name in enumerate(system_names)}
-    names = sorted(systems)
-    raters = effective_raters(ratings.rater[ratings.answers])
-
-    def scope_of(estimates: Estimates | None) -> str:
-        """A system that few of the raters met supports no claim about new ones."""
-        fewest = min(raters, estimates.raters) if estimates else raters
-        return NEW_RATERS if round(fewest) >= RATERS_TO_GENERALISE else THESE_RATERS
-
-    def in_scope(estimates: Estimates) -> Estimate:
-        return estimates.new_raters if scope_of(estimates) == NEW_RATERS else estimates.these_raters
-
-    means = {name: in_scope(system_mean(systems[name])) for name in names}
-    gaps = {(a, b): system_difference(systems[a], systems[b]) for a, b in combinations(names, 2)}
-    adjusted = holm([in_scope(gap).p_value() if gap else None for gap in gaps.values()])
-    output, score = ratings.output[ratings.answers], ratings.score[ratings.answers]
+def judge(
+    ratings: Ratings, system_names: list[str], primary_system: str = "", seed: int = 0
+) -> Verdict:
+    """`system_names` gives the name of each system code."""
+    systems, answers = ratings.by_name(system_names), ratings.answers
+    raters = effective_raters(np.bincount(answers.rater))
+    estimates = {name: _mean(system, raters) for name, system in systems.items()}
+    means = {name: estimate.value for name, estimate in estimates.items()}
+    pairs = compare_systems(systems, raters, primary_system)
+    apart = {frozenset((pair.a, pair.b)) for pair in pairs if pair.significant}
+    units = (answers.output, answers.score)
     return Verdict(
-        means={name: mean.value for name, mean in means.items()},
-        intervals={name: mean.interval() for name, mean in means.items()},
-        alpha={
-            "ordinal": krippendorff_alpha(output, score, "ordinal"),
-            "interval": krippendorff_alpha(output, score, "interval"),
+        means=means,
+        intervals={name: estimate.interval() for name, estimate in estimates.items()},
+        items={name: estimate.items for name, estimate in estimates.items()},
+        ranks={name: 1 + sum(other > means[name] for other in means.values()) for name in means},
+        groups=letter_groups(sorted(means, key=lambda name: -means[name]), apart),
+        alpha={level: krippendorff_alpha(*units, level) for level in LEVELS},
+        alpha_intervals={
+            level: alpha_interval(answers.item, *units, level, seed) for level in LEVELS
         },
-        scope=scope_of(None),
+        reliability=_reliability(pairs),
+        scope=scope_with(raters),
         effective_raters=raters,
-        ratings=len(score),
-        pairs=[
-            Pair(
-                a=a,
-                b=b,
-                items=gap.these_raters.items if gap else 0,
-                difference=gap.these_raters.value if gap else None,
-                interval=in_scope(gap).interval() if gap else None,
-                p_paired_t=gap.these_raters.p_value() if gap else None,
-                p=p,
-                scope=scope_of(gap),
-                significant=p is not None and p < SIGNIFICANCE,
-            )
-            for ((a, b), gap), p in zip(gaps.items(), adjusted, strict=True)
-        ],
+        ratings=len(answers.score),
+        friedman=friedman(systems.values()),
+        pairs=pairs,
     )
+
+
+def _mean(system: SystemRatings, raters: float) -> Estimate:
+    estimates = system_mean(system)
+    return estimates.in_scope(scope_with(min(raters, estimates.raters)))
+
+
+def _reliability(pairs: list[Pair]) -> float | None:
+    """The share of the spread between the systems' means that is not sampling error."""
+    tested = [pair for pair in pairs if pair.standard_error is not None]
+    spread = sum((pair.difference or 0) ** 2 for pair in tested)
+    error = sum((pair.standard_error or 0) ** 2 for pair in tested)
+    return max(0.0, 1 - error / spread) if spread else None

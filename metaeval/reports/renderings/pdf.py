@@ -1,0 +1,50 @@
+"""A report as a PDF, set by Typst. Users' text reaches it as data, never as markup."""
+
+import json
+from typing import Any
+
+import typst
+
+from metaeval.reports.blocks import Block, Figure, Text
+from metaeval.reports.document import outline
+from metaeval.reports.drawing import printable
+from metaeval.reports.renderings.columns import fit_columns
+from metaeval.reports.renderings.html import TEMPLATES
+from metaeval.reports.wording import Report
+from metaeval.studies.rating.display import direction
+
+
+def as_pdf(report: Report) -> bytes:
+    parts = [
+        {
+            "title": _text(part.title),
+            "subtitle": _text(part.subtitle),
+            "blocks": list(map(_block, part.blocks)),
+        }
+        for part in outline(report)
+    ]
+    document = json.dumps({"title": _text(report["study"]), "parts": parts})
+    layout = TEMPLATES.get_source(None, "reports/report.typ")[0]  # type: ignore[arg-type]
+    # Tagging every cell for screen readers takes gigabytes in a long table; the HTML serves them.
+    return typst.compile(layout.encode(), sys_inputs={"report": document}, pdf_tags=False)
+
+
+def _text(text: str) -> tuple[str, str]:
+    return printable(text), direction(text)
+
+
+def _block(block: Block) -> dict[str, Any]:
+    if isinstance(block, Text):
+        return {"kind": block.style, "text": printable(block.text)}
+    if isinstance(block, Figure):
+        return {"kind": "figure", "caption": block.caption, "svg": block.drawing.svg()}
+    size, widths = fit_columns(block)
+    return {
+        "kind": "table",
+        "caption": printable(block.caption),
+        "size": size,
+        "widths": widths,
+        "numeric": block.numeric,
+        "header": block.header,
+        "cells": [_text(cell) for row in block.rows for cell in row],
+    }

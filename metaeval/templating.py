@@ -11,6 +11,7 @@ from jinja2 import Environment, StrictUndefined
 
 from metaeval import __version__
 from metaeval.reports.plans import plan_hint
+from metaeval.reports.scripts import in_english
 from metaeval.reports.wording import counted
 from metaeval.studies.rating.display import direction, highlight
 
@@ -33,6 +34,7 @@ def environment(**options: Any) -> Environment:
             f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
         ),
         "highlight": highlight,
+        "in_english": in_english,
         "thousands": "{:,}".format,
         "moment": lambda moment: f"{moment:%Y-%m-%d %H:%M} UTC" if moment else "",
     }

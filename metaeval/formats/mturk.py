@@ -34,7 +34,7 @@ def without_prefixes(chosen: RatingColumns) -> RatingColumns:
 def read_batch(
     table: Table, chosen: RatingColumns, assignments: set[tuple[str, str]]
 ) -> tuple[Table, list[str]]:
-    """A row for each rated output, and notes. It skips and adds to the `assignments` read so far."""
+    """A row for each rated output, and notes. `assignments` holds those read so far."""
     rows, repeats = [], 0
     at = {column_key(name): position for position, name in enumerate(table.header)}
     parts = [

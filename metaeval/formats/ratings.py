@@ -2,7 +2,7 @@
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count, islice, repeat
 from math import inf
@@ -17,7 +17,7 @@ from metaeval.formats.tables import NESTED, Row, read_table
 
 ROLES = ("item", "system", "rater", "criterion", "output", "status")
 LIMITS = {"system": 100, "criterion": 30}
-MAX_RATINGS = 5_000_000
+MAX_RATINGS = 3_000_000
 MAX_NAME_LENGTH = 200
 CHUNK = 5000
 ONLY_CRITERION = "score"
@@ -125,7 +125,7 @@ class RatingsReader:
                 raise InputError(f"Row {row}, column '{heading}': {error}.") from error
         return map(values.__getitem__, cells)
 
-    def _keep_texts(self, given: dict[str, Sequence[str]]) -> None:
+    def _keep_texts(self, given: Mapping[str, Sequence[str]]) -> None:
         texts = given.get("text")
         first_output = given.get("output", [""])[0]
         if texts is None and " " in first_output and "#" not in first_output:

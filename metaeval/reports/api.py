@@ -161,7 +161,7 @@ class PlanView(APIView):
 class PilotView(APIView):
     @extend_schema(request=PilotSerializer, responses={202: JobSerializer})
     def post(self, request: Request) -> Response:
-        """Measure a study's or an analysis's SDs. The job's result has a `question` to plan with."""
+        """The SDs of a study or an analysis. The job's result has a `question` to plan with."""
         asked = validated(PilotSerializer, request)
         if bool(asked["study"]) == bool(asked["analysis"]):
             raise InputError("Give either a study or an analysis.")

@@ -5,7 +5,6 @@ import json
 import shutil
 import uuid
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -106,6 +105,7 @@ def start_analysis(
         return default_storage.save(f"{folder}/{file.name}", file)
 
     origin = {
+        "folder": folder,
         "files": list(map(keep, files)),
         "metrics": keep(metrics) if metrics else None,
         "options": msgspec.to_builtins(options),
@@ -116,17 +116,17 @@ def start_analysis(
             "analysis", title, {"origin": origin}, page=reverse("analyses"), short=_is_short(origin)
         )
     except InputError:  # the form shows why, so nothing of the attempt need stay
-        delete_analysis(analyses().get(parameters__origin__files=origin["files"]))
+        delete_analysis(analyses().get(parameters__origin__folder=folder))
         raise
 
 
 def delete_analysis(analysis: Job) -> None:
     """With its uploads, which hold raters' IDs, and all that was made from them."""
-    files = analysis.parameters["origin"]["files"]
-    jobs = list(Job.objects.filter(parameters__origin__files=files))
+    folder = analysis.parameters["origin"]["folder"]
+    jobs = list(Job.objects.filter(parameters__origin__folder=folder))
     if not all(job.is_over for job in jobs):
         raise InputError("A job still works on this analysis. Let it end, or cancel it.")
-    shutil.rmtree(Path(default_storage.path(files[0])).parent, ignore_errors=True)
+    shutil.rmtree(default_storage.path(folder), ignore_errors=True)
     for job in jobs:
         job.file.delete(save=False)
         job.delete()

@@ -83,7 +83,8 @@ def arrange(evidence: Evidence) -> tuple[Dataset, list[str]]:
 
 def _standings(evidence: Evidence) -> tuple[Codes, list[str]]:
     """Each row's standing, or -1 where it never counts."""
-    table, notes = evidence.table, []
+    table = evidence.table
+    notes: list[str] = []
     statuses, status = table.names("status"), np.asarray(table.columns["status"])
     for name, count in zip(statuses, np.bincount(status, minlength=len(statuses)), strict=True):
         if name not in STANDINGS and len(notes) < 5:

@@ -3,15 +3,15 @@
 A plotting library would need a job for every page, and would leave LaTeX with files to include.
 """
 
-import re
 from dataclasses import dataclass, field
 from html import escape
 from typing import Literal, NamedTuple
 
+from metaeval.reports.scripts import printable
+
 WIDTH = 450  # points, the text's width on A4 and on US letter
 INK, FAINT, WHITE = "#1b2530", "#dce2e8", "#ffffff"
 FONTS = "Helvetica, Arial, 'Liberation Sans', 'DejaVu Sans', sans-serif"
-CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")  # no format prints these
 
 Anchor = Literal["start", "middle", "end"]
 
@@ -59,10 +59,6 @@ class Drawing:
             f'width="{WIDTH}pt" height="{self.height:.0f}pt" font-family="{FONTS}" role="img" '
             f'aria-label="{_xml(title)}">{"".join(boxes)}{"".join(labels)}</svg>'
         )
-
-
-def printable(text: str) -> str:
-    return CONTROL.sub("", text)
 
 
 def shortened(text: str, most: int) -> str:

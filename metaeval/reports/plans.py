@@ -32,16 +32,16 @@ class Hint:
 def plan_blocks(plan: Plan) -> list[Block]:
     asked, best, paper = plan["question"], plan["cheapest"], plan["paper"]
     finding = (
-        f"{_mix(best)}, so {counted(best['raters'], 'rater')} in all. That costs {best['cost']:,.0f} "
-        f"and finds a gap of {asked['gap']:g} with {best['power']:.0%} power."
+        f"{_mix(best)}, so {counted(best['raters'], 'rater')} in all. That costs "
+        f"{best['cost']:,.0f} and finds a gap of {asked['gap']:g} with {best['power']:.0%} power."
     )
     assumed = (
-        f"This is the cheapest design that measures agreement and holds for new raters, after Holm "
-        f"over {counted(plan['tests'], 'test')}. It assumes SDs of {asked['item_system_sd']:g} (item x "
-        f"system), {asked['rater_system_sd']:g} (rater x system) and {asked['residual_sd']:g} "
-        f"(residual), {asked['seconds_per_score']:g} seconds a score, {asked['minutes_to_start']:g} "
-        f"minutes to start, pay of {asked['hourly_pay']:g} an hour and a fee of {asked['fee']:g}%."
-    )
+        "This is the cheapest design that measures agreement and holds for new raters, after Holm "
+        "over {tests}. It assumes SDs of {item_system_sd:g} (item x system), {rater_system_sd:g} "
+        "(rater x system) and {residual_sd:g} (residual), {seconds_per_score:g} seconds a score, "
+        "{minutes_to_start:g} minutes to start, pay of {hourly_pay:g} an hour and a fee of "
+        "{fee:g}%."
+    ).format(tests=counted(plan["tests"], "test"), **asked)
     compared = (
         f"The generation paper's design ({_mix(paper)}) costs {paper['cost']:,.0f} and has "
         f"{paper['power']:.0%} power."
@@ -91,7 +91,8 @@ def plan_hint(study: "Study | None", systems: int | None) -> Hint:
         )
     if study and (items := study.items.count()):
         design = Design(items, study.raters_per_item, min(items, study.items_per_rater))
-        text += f" This study's {counted(items, 'item')} and settings give about {question.power_of(design):.0%}."
+        reached = question.power_of(design)
+        text += f" This study's {counted(items, 'item')} and settings give about {reached:.0%}."
     return Hint(text, urlencode({name: value for name, value in known.items() if value}))
 
 

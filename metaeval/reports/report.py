@@ -35,7 +35,7 @@ def build_report(evidence: Evidence) -> Report:
     )
     scales = {scale.name: scale for scale in about.scales}
     criteria = {
-        name: _section(data, scales.get(name, Scale(name)), counted[name], everyone, settings)
+        name: _section(data, scales.get(name, Scale(name)), counted, everyone, settings)
         for name in dict.fromkeys([*scales, *evidence.table.names("criterion")])
         if name in counted
     }
@@ -84,8 +84,13 @@ def _spelt(wanted: str, names: list[str], role: str, evidence: Evidence) -> str:
 
 
 def _section(
-    data: Dataset, scale: Scale, ratings: Ratings, everyone: dict[str, Ratings], settings: Settings
+    data: Dataset,
+    scale: Scale,
+    counted: dict[str, Ratings],
+    everyone: dict[str, Ratings],
+    settings: Settings,
 ) -> Section:
+    ratings = counted[scale.name]
     exploratory = settings.primary_criterion not in ("", scale.name)
     primary = "" if exploratory else settings.primary_system
 
@@ -95,7 +100,7 @@ def _section(
             pair.exploratory = True
         return vars(verdict if settings.tests else _untested(verdict))
 
-    ends = scale.ends or (ratings.score.min(), ratings.score.max())
+    ends = scale.ends or _ends_in_use(ratings, counted)
     section = {
         "question": scale.question,
         "guidance": scale.guidance,
@@ -118,6 +123,12 @@ def _section(
 
         section["mixed_model"] = fit_mixed_model(ratings, data.systems)
     return section
+
+
+def _ends_in_use(ratings: Ratings, counted: dict[str, Ratings]) -> tuple[float, float]:
+    """Criteria that reach the same highest score are taken to share a scale."""
+    highest = ratings.score.max()
+    return min(r.score.min() for r in counted.values() if r.score.max() == highest), highest
 
 
 def _untested(verdict: Verdict) -> Verdict:

@@ -37,7 +37,18 @@ def means(section: Section) -> Table:
 
 def pairs(section: Section) -> Table:
     places = wording.decimals_of(section)
-    header = ["A", "B", "Items", "A - B", "95% interval", "dz", "p", "p (t)", "p (W)", "Verdict"]
+    header = [
+        "First",
+        "Second",
+        "Items",
+        "Diff.",
+        "95% interval",
+        "dz",
+        "p",
+        "p (t)",
+        "p (W)",
+        "Verdict",
+    ]
     rows = [
         [
             pair["a"],
@@ -52,9 +63,10 @@ def pairs(section: Section) -> Table:
         for pair in sorted(section["pairs"], key=lambda pair: pair["exploratory"])
     ]
     caption = (
-        "Every pair of systems. The verdict rests on p, the default test after Holm. The paired "
-        "t-test (t) and Wilcoxon's signed-rank test (W) are not adjusted, and ignore that raters "
-        "differ in which systems they like. dz is the difference in SDs of the items' differences."
+        "Every pair, first minus second. The verdict rests on p, the default test after Holm. The "
+        "paired t-test (t) and Wilcoxon's signed-rank test (W) are not adjusted, and ignore that "
+        "raters differ in which systems they like. The effect size dz is the difference divided by "
+        "its SD over items."
     )
     return Table("Pairs", caption, header, rows)
 
@@ -130,7 +142,7 @@ def mixed_model(section: Section) -> Table:
         f"freedom and p after Holm. SDs: {deviations}."
     )
     caption += "" if model["converged"] else " The fit did not converge, so do not rely on it."
-    return Table("Mixed model", caption, ["A", "B", "A - B", "SE", "df", "p"], rows)
+    return Table("Mixed model", caption, ["First", "Second", "Diff.", "SE", "df", "p"], rows)
 
 
 def correlations(found: list[dict[str, Any]], other: str) -> Table:

@@ -21,7 +21,7 @@ from metaeval.reports.report import build_report
 from metaeval.reports.wording import totals
 from metaeval.studies.models import Study
 
-# `study_id` and `settings`; or the stored `files`, `metrics` and `options` of an upload.
+# `study_id` and `settings`; or the `folder`, `files`, `metrics` and `options` of an upload.
 Origin = dict[str, Any]
 
 

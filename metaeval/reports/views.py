@@ -1,4 +1,7 @@
+from typing import Any
+
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -113,7 +116,8 @@ def pilot(request: HttpRequest) -> HttpResponse:
     kind, _, number = request.POST.get("pilot", "").partition(":")
     if kind not in ("study", "analysis") or not number.isdecimal():
         return HttpResponseBadRequest("There is no such pilot.")
-    found = get_object_or_404(Study if kind == "study" else asking.analyses(), pk=number)
+    candidates: QuerySet[Any] = Study.objects.all() if kind == "study" else asking.analyses()
+    found = get_object_or_404(candidates, pk=number)
     return redirect("job", asking.start_pilot(found, request.POST.get("criterion", "").strip()).pk)
 
 

@@ -116,8 +116,9 @@ def _against_the_rest(primary: str, pairs: list[Pair]) -> str:
 def scope(section: Section) -> str:
     if section["scope"] != NEW_RATERS:
         return (
-            f"The tests hold for new items, and these raters only: {section['effective_raters']:.1f}"
-            " effective raters are too few to show that others would agree."
+            "The tests hold for new items, and these raters only: "
+            f"{section['effective_raters']:.1f} effective raters are too few to show that others "
+            "would agree."
         )
     few = [f"{p['a']} with {p['b']}" for p in section["pairs"] if p["scope"] != NEW_RATERS]
     but = f" Too few raters compared {listed(few)}: those tests hold for these raters only."
@@ -201,6 +202,6 @@ def cautions(report: Report) -> list[str]:
     if seen := report["p_values_seen_at"]:
         found.append(
             f"P-values were looked at on {seen[:10]}, while ratings were still being collected. "
-            "If that decided when the study ended, false findings are likelier than they say."
+            "If that decided when the study ended, they understate the risk of false findings."
         )
     return found

@@ -134,11 +134,11 @@ def _estimates(
     shares: tuple[Floats, Floats],
     imbalance: float = 0.0,
 ) -> Estimates:
-    """`shares` are the raters' of either system. `imbalance` is what kinder raters gave the first."""
+    """`shares` are the raters' of each system; `imbalance` is what kinder raters gave the first."""
     over_items = _over_items(values)
     raters, overlap = min(map(effective_raters, shares)), float(np.minimum(*shares).sum())
     share = (shares[0] + shares[1]) / 2
-    count = np.count_nonzero(share)
+    count = int(np.count_nonzero(share))
     if not over_items.degrees or count < 2:
         unknown = replace(over_items, degrees=0)
         return Estimates(values, over_items, over_items, unknown, raters, overlap)

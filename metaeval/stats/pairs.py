@@ -35,7 +35,7 @@ class Pair:
 def compare_systems(
     systems: dict[str, SystemRatings], raters: float, primary_system: str = ""
 ) -> list[Pair]:
-    """`raters` is their effective number. The pairs of a primary system are a family of their own."""
+    """`raters` is their effective number. A primary system's pairs are a family of their own."""
     pairs = [_compare(a, b, systems, raters) for a, b in combinations(systems, 2)]
     _adjust(pairs)
     if primary_system:

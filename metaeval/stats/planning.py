@@ -15,6 +15,7 @@ PAPER = Design(items=80, raters_per_item=5, items_per_rater=10)
 RATERS_PER_ITEM = (2, 3, 4, 5, 7, 10)  # with one, agreement cannot be measured
 ITEMS_PER_RATER = (3, 4, 5, 6, 8, 10, 15, 20, 30, 50)
 FEWEST_ITEMS = 20
+MARGIN = 0.02  # of power, for the error of its formula where two designs are compared
 POWERS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 
 
@@ -29,7 +30,7 @@ class Question:
     systems: int = _asked(7, 2, 100, "Systems")
     criteria: int = _asked(4, 1, 30, "Criteria")
     gap: float = _asked(0.3, 1e-6, 1e6, "Gap worth finding", "In points of the scale.")
-    power: float = _asked(0.8, 0.05, 0.99, "Power", "The chance to find such a gap.")
+    power: float = _asked(0.8, 0.05, 0.99, "Power", "The chance to find it.")
     hourly_pay: float = _asked(12, 0.01, 1e9, "Pay an hour", "In any currency.")
     fee: float = _asked(0, 0, 200, "Platform's fee", "In percent, on top of pay.")
     seconds_per_score: float = _asked(5, 0.1, 3600, "Seconds a score", "With the reading.")
@@ -71,7 +72,7 @@ def plan(question: Question) -> dict[str, Any]:
             f"item reaches {question.power:.0%} power. Allow more items, or look for a larger gap."
         )
     curve = {level: cheapest(question, level) for level in sorted({*POWERS, question.power})}
-    matching = cheapest(question, min(question.power_of(PAPER), 0.99))
+    matching = cheapest(question, min(question.power_of(PAPER) + MARGIN, 0.99))
     return {
         "question": asdict(question),
         "tests": question.tests,

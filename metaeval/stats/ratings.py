@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Codes = NDArray[np.integer]
-Floats = NDArray[np.floating]
+Floats = NDArray[Any]  # of floats, but NumPy's stubs take a weighted `bincount` for integers
 
 # Means of small integers carry float noise that would hide exact ties.
 DECIMALS = 10

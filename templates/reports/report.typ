@@ -19,11 +19,11 @@
   let count = part.header.len()
   table(
     columns: part.widths.zip(part.numeric).map(((width, numeric)) => {
-      if numeric { auto } else { (width + 6) * 1pt }
+      if numeric { auto } else { (width + 2 * part.padding) * 1pt }
     }),
     align: part.numeric.map(numeric => if numeric { right } else { left }),
     stroke: none,
-    inset: (x: 3pt, y: 2.6pt),
+    inset: (x: part.padding * 1pt, y: 2.8pt),
     table.header(table.hline(stroke: 0.8pt), ..part.header, table.hline(stroke: 0.4pt)),
     ..part.cells.enumerate().map(((at, cell)) => {
       if part.numeric.at(calc.rem(at, count)) { cell.first().replace("-", "−") } else { directed(cell) }

@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 import metaeval
 from metaeval.reports.document import outline
+from metaeval.reports.scripts import in_english
 from metaeval.reports.wording import Report
 from metaeval.studies.rating.display import direction
 
@@ -24,7 +25,7 @@ def as_html(report: Report) -> bytes:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    jinja.filters["direction"] = direction
+    jinja.filters |= {"direction": direction, "in_english": in_english}
     styles = "".join((PACKAGE / "static/metaeval" / name).read_text("utf-8") for name in STYLES)
     page = jinja.get_template("reports/standalone.html")
     return page.render(

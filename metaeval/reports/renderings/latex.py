@@ -6,9 +6,10 @@ import regex
 
 from metaeval.reports.blocks import Block, Figure, Number, Table, Text
 from metaeval.reports.document import outline
-from metaeval.reports.drawing import WIDTH, Drawing, printable
-from metaeval.reports.renderings.columns import fit_columns
+from metaeval.reports.drawing import WIDTH, Drawing
+from metaeval.reports.renderings.fitting import fit_table
 from metaeval.reports.renderings.html import TEMPLATES
+from metaeval.reports.scripts import LEFTWARD, printable
 from metaeval.reports.wording import Report
 from metaeval.studies.rating.display import direction
 
@@ -26,11 +27,11 @@ SPECIAL = {
 }
 # What pdfLaTeX sets without help: Latin-1, most of Latin Extended-A, and common punctuation.
 NEEDS_UNICODE = regex.compile(r"[^\n -~\xa0-ĥĨ-ķĹ-ľŁ-ňŊ-ťŨ-ž–—‘’“”„…€]")
-LEFTWARD = r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}\p{Bidi_Class=AN}]"
 RIGHTWARD = r"\p{Bidi_Class=L}"
 # A stretch in one direction, with the spaces and signs inside it.
 RIGHT_TO_LEFT = regex.compile(rf"({LEFTWARD}(?:[^{RIGHTWARD},;/]*{LEFTWARD})?\p{{M}}*)")
 LEFT_TO_RIGHT = regex.compile(rf"({RIGHTWARD}(?:(?:(?!{LEFTWARD}).)*[{RIGHTWARD}0-9])?)")
+ROWS_ON_A_PAGE = 21
 LONG_WORD = regex.compile(r"\S{14,}")
 BREAK = "\0"  # where a long word may break; `printable` has removed any that the text had
 STYLES = {
@@ -57,9 +58,10 @@ def as_latex(report: Report) -> bytes:
     return f"{head}{preamble}\\begin{{document}}\n\n{body}\n\n\\end{{document}}\n".encode()
 
 
-def escape(text: str) -> str:
+def escape(text: str, *, english: bool = False) -> str:
+    """An `english` text runs to the right, whatever names it holds."""
     text = " ".join(unicodedata.normalize("NFC", printable(text)).split())
-    if direction(text) == "rtl":
+    if not english and direction(text) == "rtl":
         return rf"\RL{{{_with_stretches(text, LEFT_TO_RIGHT, 'LR')}}}"
     return _with_stretches(text, RIGHT_TO_LEFT, "RL")
 
@@ -82,7 +84,7 @@ def _literal(text: str) -> str:
 
 def _block(block: Block) -> str:
     if isinstance(block, Text):
-        return STYLES[block.style].format(escape(block.text))
+        return STYLES[block.style].format(escape(block.text, english=True))
     if isinstance(block, Figure):
         picture, caption = _picture(block.drawing), escape(block.caption)
         return f"\\begin{{figure}}[H]\n{picture}\n\\caption{{{caption}}}\n\\end{{figure}}"
@@ -90,23 +92,34 @@ def _block(block: Block) -> str:
 
 
 def _table(table: Table) -> str:
-    size, widths = fit_columns(table)
+    size, padding, widths = fit_table(table)
     kinds = zip(table.numeric, widths, strict=True)
     columns = "".join("r" if numeric else f"P{{{width}pt}}" for numeric, width in kinds)
+    style = rf"\fontsize{{{size}}}{{{size + 2}}}\selectfont\setlength\tabcolsep{{{padding}pt}}"
+    caption = rf"\caption{{{escape(table.caption, english=True)}}}"
     head = [r"\toprule", _row(table.header), r"\midrule"]
-    lines = [
-        rf"{{\fontsize{{{size}}}{{{size + 2}}}\selectfont",
-        rf"\begin{{longtable}}{{{columns}}}",
-        rf"\caption{{{escape(table.caption)}}}\\",
-        *(*head, r"\endfirsthead", *head, r"\endhead", r"\bottomrule", r"\endfoot"),
-        *map(_row, table.rows),
-        r"\end{longtable}}",
-    ]
+    rows = [_row(row, table.wraps) for row in table.rows]
+    if table.wraps is None and len(rows) <= ROWS_ON_A_PAGE:  # two-column papers refuse longtable
+        lines = [
+            rf"\begin{{table}}[H]\centering{style}",
+            caption,
+            rf"\begin{{tabular}}{{{columns}}}",
+        ]
+        lines += [*head, *rows, r"\bottomrule", r"\end{tabular}", r"\end{table}"]
+    else:
+        lines = ["{" + style, rf"\begin{{longtable}}{{{columns}}}", caption + r"\\"]
+        lines += [*head, r"\endfirsthead", *head, r"\endhead", r"\bottomrule", r"\endfoot"]
+        lines += [*rows, r"\end{longtable}}"]
     return "\n".join(lines)
 
 
-def _row(cells: list[str]) -> str:
-    shown = (escape(c).replace("-", "$-$") if isinstance(c, Number) else escape(c) for c in cells)
+def _row(cells: list[str], running: int | None = None) -> str:
+    shown = (
+        escape(cell).replace("-", "$-$")
+        if isinstance(cell, Number)
+        else escape(cell, english=at != running)
+        for at, cell in enumerate(cells)
+    )
     return " & ".join(shown) + r" \\"
 
 

@@ -7,9 +7,9 @@ import typst
 
 from metaeval.reports.blocks import Block, Figure, Text
 from metaeval.reports.document import outline
-from metaeval.reports.drawing import printable
-from metaeval.reports.renderings.columns import fit_columns
+from metaeval.reports.renderings.fitting import fit_table
 from metaeval.reports.renderings.html import TEMPLATES
+from metaeval.reports.scripts import in_english, printable
 from metaeval.reports.wording import Report
 from metaeval.studies.rating.display import direction
 
@@ -30,21 +30,24 @@ def as_pdf(report: Report) -> bytes:
 
 
 def _text(text: str) -> tuple[str, str]:
-    return printable(text), direction(text)
+    leftward = direction(text) == "rtl"
+    return (printable(text), "rtl") if leftward else (in_english(text), "ltr")
 
 
 def _block(block: Block) -> dict[str, Any]:
     if isinstance(block, Text):
-        return {"kind": block.style, "text": printable(block.text)}
+        return {"kind": block.style, "text": in_english(block.text)}
     if isinstance(block, Figure):
         return {"kind": "figure", "caption": block.caption, "svg": block.drawing.svg()}
-    size, widths = fit_columns(block)
     return {
         "kind": "table",
-        "caption": printable(block.caption),
-        "size": size,
-        "widths": widths,
+        "caption": in_english(block.caption),
+        **fit_table(block)._asdict(),
         "numeric": block.numeric,
         "header": block.header,
-        "cells": [_text(cell) for row in block.rows for cell in row],
+        "cells": [
+            _text(cell) if at == block.wraps else (in_english(cell), "ltr")
+            for row in block.rows
+            for at, cell in enumerate(row)
+        ],
     }

@@ -6,7 +6,7 @@ from textwrap import fill
 import msgspec
 
 from metaeval.reports.blocks import Block, Table, Text
-from metaeval.reports.drawing import printable
+from metaeval.reports.scripts import printable
 from metaeval.reports.wording import Report
 
 WIDTH = 100

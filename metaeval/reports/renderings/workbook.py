@@ -6,7 +6,7 @@ from typing import Any
 
 from openpyxl import Workbook
 from openpyxl.chart import BarChart, Series
-from openpyxl.chart.data_source import NumData, NumDataSource, NumVal
+from openpyxl.chart.data_source import NumDataSource, NumRef
 from openpyxl.chart.error_bar import ErrorBars
 from openpyxl.chart.reference import Reference
 from openpyxl.styles import Alignment, Font
@@ -15,11 +15,12 @@ from openpyxl.utils import get_column_letter
 from metaeval.reports import tables
 from metaeval.reports.blocks import Number, Table, Text
 from metaeval.reports.document import outline
-from metaeval.reports.drawing import printable
 from metaeval.reports.figures import COLOURS
+from metaeval.reports.scripts import printable
 from metaeval.reports.wording import Report
 
 WIDEST = 90  # characters
+LINE = 15  # points
 
 
 def as_workbook(report: Report) -> bytes:
@@ -69,21 +70,26 @@ def _values(row: list[str]) -> Iterator[Any]:
 
 def _fill(sheet: Any, rows: list[Sequence[Any]]) -> None:
     widths: dict[int, int] = {}
-    wrapped, bold = Alignment(wrap_text=True, vertical="top"), Font(bold=True)
+    # Left, or a cell that starts with a Farsi word would stand among the next column's numbers.
+    left = Alignment("left", "top", wrap_text=True, indent=1)
+    right, bold = Alignment("right", "top"), Font("Calibri", 11, bold=True)
     for number, row in enumerate(rows, 1):
         for column, value in enumerate(row, 1):
             cell = sheet.cell(number, column, printable(value) if isinstance(value, str) else value)
+            below = rows[1][column - 1 : column] if number == 1 else [value]
+            cell.alignment = left if all(isinstance(v, str) for v in below) else right
             if isinstance(value, str):
                 cell.data_type = "s"  # or one that starts with = would be a formula
                 widths[column] = max(widths.get(column, 8), min(WIDEST, len(value)))
-                if len(value) > WIDEST:
-                    cell.alignment = wrapped
             elif isinstance(value, float):
                 cell.number_format = "0.0E+00" if 0 < abs(value) < 0.001 else "0.000"
             if number == 1:
                 cell.font = bold
+        longest = max(len(str(value)) + WIDEST * str(value).count("\n") for value in row)
+        if longest > WIDEST:
+            sheet.row_dimensions[number].height = min(400, LINE * (1 + longest // WIDEST))
     for column, width in widths.items():
-        sheet.column_dimensions[get_column_letter(column)].width = width + 3
+        sheet.column_dimensions[get_column_letter(column)].width = width + 4
     sheet.freeze_panes = "A2"
     sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
     sheet.sheet_properties.pageSetUpPr.fitToPage = True
@@ -91,22 +97,27 @@ def _fill(sheet: Any, rows: list[Sequence[Any]]) -> None:
 
 def _chart(sheet: Any, report: Report) -> None:
     """The grouped bars, as a chart that Excel can restyle."""
-    sections, systems = report["criteria"], report["systems"]
+    sections, systems, count = report["criteria"], report["systems"], len(report["criteria"])
     means = [[name, *map(section["means"].get, systems)] for name, section in sections.items()]
-    _fill(sheet, [["Criterion", *systems], *means])
+    margins = [
+        [f"{name}: 95% margin", *(_margin(section["intervals"].get(s)) for s in systems)]
+        for name, section in sections.items()
+    ]
+    _fill(sheet, [["Criterion", *systems], *means, *margins])
     chart = BarChart()
-    for at, system in enumerate(systems):
-        series = Series(Reference(sheet, at + 2, 1, at + 2, len(means) + 1), title_from_data=True)
-        bounds = (section["intervals"].get(system) or (0, 0) for section in sections.values())
-        halves = [NumVal(row, v=(high - low) / 2) for row, (low, high) in enumerate(bounds)]
-        margins = NumDataSource(numLit=NumData(ptCount=len(halves), pt=halves))
-        series.errBars = ErrorBars(
-            errBarType="both", errValType="cust", plus=margins, minus=margins
-        )
-        series.graphicalProperties.solidFill = COLOURS[at % len(COLOURS)][1:]
+    for column in range(2, len(systems) + 2):
+        series = Series(Reference(sheet, column, 1, column, count + 1), title_from_data=True)
+        cells = Reference(sheet, column, count + 2, column, 2 * count + 1)
+        margin = NumDataSource(NumRef(str(cells)))
+        series.errBars = ErrorBars("y", "both", "cust", noEndCap=False, plus=margin, minus=margin)
+        series.graphicalProperties.solidFill = COLOURS[(column - 2) % len(COLOURS)][1:]
         chart.series.append(series)
-    chart.set_categories(Reference(sheet, 1, 2, 1, len(means) + 1))
+    chart.set_categories(Reference(sheet, 1, 2, 1, count + 1))
     chart.y_axis.scaling.min = min(section["scale"][0] for section in sections.values())
     chart.x_axis.delete = chart.y_axis.delete = False
     chart.width, chart.height = 24, 11
-    sheet.add_chart(chart, f"A{len(means) + 3}")
+    sheet.add_chart(chart, f"A{2 * count + 3}")
+
+
+def _margin(bounds: list[float] | None) -> float | None:
+    return (bounds[1] - bounds[0]) / 2 if bounds else None

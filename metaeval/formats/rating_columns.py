@@ -30,8 +30,9 @@ KNOWN_NAMES = [name for names in ROLE_NAMES.values() for name in names]
 LISTS = {"criteria": "criterion", "systems": "system", "raters": "rater"}
 
 NEVER_SCORES = re.compile(
-    r"(.* )?(id|index|row|number|position|order|batch|seed|age|year|date|time|timestamp|seconds"
-    r"|duration|comments?|notes?|feedback|mean|average|total)|unnamed.*|work time.*|"
+    r"(.* )?(id|index|row|number|position|batch|seed|age|year|date|time|timestamp|seconds"
+    r"|duration|comments?|notes?|feedback|mean|average|total)"
+    r"|((trial|display|presentation) )?order|unnamed.*|work time.*|"
 )
 RATER_COLUMN = re.compile(r"(rater|annotator|worker|judge|participant|evaluator|r|a) ?\d+")
 COMMON_CRITERIA = {

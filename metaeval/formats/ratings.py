@@ -1,7 +1,8 @@
 """Ratings from tables, long or wide, as columns of codes."""
 
+import unicodedata
 from array import array
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count, islice, repeat
@@ -145,10 +146,10 @@ class RatingsReader:
                     f"The {role} takes more than {limit} values, which is the limit. "
                     f"Is the right column matched? It starts: {', '.join(names[:5])}."
                 )
-            folded = Counter(name.casefold() for name in names)
-            if twins := [name for name in names if folded[name.casefold()] > 1]:
+            folded = [unicodedata.normalize("NFKC", name).casefold() for name in names]
+            if twins := [n for n, key in zip(names, folded, strict=True) if folded.count(key) > 1]:
                 raise InputError(
-                    f"The {role} '{twins[0]}' is also spelt in another letter case. "
+                    f"The {role} '{twins[0]}' is also spelt in another letter case or form. "
                     "Use one spelling, or distinct names."
                 )
 

@@ -17,6 +17,7 @@ from metaeval.jobs.api import JobSerializer, job_response
 from metaeval.jobs.models import Job, JobState
 from metaeval.reports import asking
 from metaeval.reports.analysis import options_from
+from metaeval.reports.collection import record_look
 from metaeval.reports.inputs import MAX_SEED, Settings
 from metaeval.reports.renderings import FORMATS
 from metaeval.stats.planning import Question, plan
@@ -98,7 +99,10 @@ class ReportView(APIView):
         Asking for tests while the study collects ratings is recorded, and its reports say so.
         """
         settings = Settings(**from_query(ReportSettingsSerializer, request))
-        report = asking.report_or_job(get_object_or_404(Study, pk=id), settings)
+        study = get_object_or_404(Study, pk=id)
+        if settings.tests:
+            record_look(study)  # the report may be one that a job made before
+        report = asking.report_or_job(study, settings)
         return job_response(request, report) if isinstance(report, Job) else Response(report)
 
 

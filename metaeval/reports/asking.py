@@ -20,7 +20,7 @@ from metaeval.formats.sources import MAX_BYTES, MAX_MEGABYTES
 from metaeval.jobs.models import Job, JobState
 from metaeval.jobs.supervision import start_job
 from metaeval.reports.analysis import Options, title_of
-from metaeval.reports.collection import describe_study, record_look
+from metaeval.reports.collection import describe_study
 from metaeval.reports.inputs import Settings
 from metaeval.reports.renderings import FORMATS
 from metaeval.reports.wording import Report
@@ -43,8 +43,6 @@ def report_or_job(study: Study, settings: Settings, version: str = "") -> Report
         about = describe_study(study)
         known = {key: getattr(about, key) for key in ("study", "simulated", "answers_wanted")}
         return known | {"items": 0, "raters": 0, "answers": 0, "criteria": {}}
-    if settings.tests:
-        record_look(study)  # now, as it is part of the version
     flags = {"tests": int(settings.tests), "mixed_model": int(settings.mixed_model)}
     query = urlencode(flags | {"version": version or _version(study, settings)})
     page = f"{reverse('verdict', args=[study.pk])}?{query}"

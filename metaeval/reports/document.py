@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from metaeval.reports import figures, tables, wording
-from metaeval.reports.blocks import Block, Figure, Part, Text
+from metaeval.reports.blocks import Block, Figure, Part, Table, Text
 from metaeval.reports.wording import Report, Section
+
+LONGEST_TABLE = 500
 
 
 def outline(report: Report) -> list[Part]:
@@ -22,6 +24,21 @@ def outline(report: Report) -> list[Part]:
         parts.append(Part("Methods", [Text(report["methods"])]))
         parts.append(Part("Datasheet", [tables.datasheet(report)]))
     parts.append(Part("Provenance", [Text(line, "small") for line in _provenance(report)]))
+    return parts
+
+
+def short_outline(report: Report) -> list[Part]:
+    """For paper and for the site's pages, which thousands of pairs would swamp."""
+    parts = outline(report)
+    for part in parts:
+        part.blocks = [
+            Text(
+                f"{block.kind}: the {len(block.rows):,} rows are in the HTML, XLSX and JSON files."
+            )
+            if isinstance(block, Table) and len(block.rows) > LONGEST_TABLE
+            else block
+            for block in part.blocks
+        ]
     return parts
 
 

@@ -14,7 +14,7 @@ from metaeval.reports import asking
 from metaeval.reports.analysis import options_from
 from metaeval.reports.blocks import Part
 from metaeval.reports.collection import record_look
-from metaeval.reports.document import outline
+from metaeval.reports.document import short_outline
 from metaeval.reports.forms import AnalysisForm, QuestionForm, RenderingForm
 from metaeval.reports.inputs import Settings
 from metaeval.reports.plans import plan_blocks
@@ -39,7 +39,7 @@ def verdict(request: HttpRequest, study_id: int) -> HttpResponse:
         return redirect("study", study_id)
     if isinstance(report, Job):
         return redirect("job", report.pk)
-    context = {"outline": outline(report) if report["criteria"] else [], "formats": FORMATS}
+    context = {"outline": short_outline(report) if report["criteria"] else [], "formats": FORMATS}
     return render(request, "reports/verdict.html", context | {"study": study, "settings": settings})
 
 
@@ -79,7 +79,11 @@ def analysis(request: HttpRequest, analysis_id: int) -> HttpResponse:
     try:
         if form.is_valid():
             return _file_of(asking.render_analysis(job, form.cleaned_data["format"]))
-        context = {"analysis": job, "outline": outline(asking.read_report(job)), "formats": FORMATS}
+        context = {
+            "analysis": job,
+            "outline": short_outline(asking.read_report(job)),
+            "formats": FORMATS,
+        }
     except InputError as error:
         messages.error(request, str(error))
         return redirect("analyses")

@@ -86,6 +86,14 @@ def test_no_form_holds_a_raters_id_and_the_archives_figures_are_xml(tmp_path):
     assert "\n=" not in parts["ratings.csv"].decode().replace(",", "\n")
 
 
+def test_print_leaves_thousands_of_pairs_to_the_other_forms(tmp_path):
+    systems = [f"s{number}" for number in range(33)]
+    evidence = evidence_of(saved(tmp_path, simulated_rows(systems, ["wit"], items=3)))
+    report = build_report(evidence)
+    assert b"the 528 rows are in the HTML" in render("latex", report, evidence)
+    assert render("html", report, evidence).count(b"<td>s32</td>") == 1 + 32
+
+
 def test_bars_and_intervals_are_drawn_to_scale():
     section = {"scale": [1, 5], "means": {"a": 2, "b": 4}, "intervals": {"a": None, "b": [3, 6]}}
     boxes = grouped_bars({"c": section}, ["a", "b"]).boxes

@@ -5,7 +5,7 @@ import unicodedata
 import regex
 
 from metaeval.reports.blocks import Block, Figure, Number, Table, Text
-from metaeval.reports.document import outline
+from metaeval.reports.document import short_outline
 from metaeval.reports.drawing import WIDTH, Drawing
 from metaeval.reports.renderings.fitting import fit_table
 from metaeval.reports.renderings.html import TEMPLATES
@@ -44,7 +44,7 @@ STYLES = {
 
 def as_latex(report: Report) -> bytes:
     pieces = [rf"{{\LARGE\bfseries {escape(report['study'])}\par}}"]
-    for part in outline(report):
+    for part in short_outline(report):
         pieces.append(rf"\section*{{{escape(part.title)}}}")
         if part.subtitle:
             pieces.append(rf"\emph{{{escape(part.subtitle)}}}")

@@ -6,7 +6,7 @@ from typing import Any
 import typst
 
 from metaeval.reports.blocks import Block, Figure, Text
-from metaeval.reports.document import outline
+from metaeval.reports.document import short_outline
 from metaeval.reports.renderings.fitting import fit_table
 from metaeval.reports.renderings.html import TEMPLATES
 from metaeval.reports.scripts import in_english, printable
@@ -21,7 +21,7 @@ def as_pdf(report: Report) -> bytes:
             "subtitle": _text(part.subtitle),
             "blocks": list(map(_block, part.blocks)),
         }
-        for part in outline(report)
+        for part in short_outline(report)
     ]
     document = json.dumps({"title": _text(report["study"]), "parts": parts})
     layout = TEMPLATES.get_source(None, "reports/report.typ")[0]  # type: ignore[arg-type]

@@ -27,7 +27,7 @@ COUNTED, EXCLUDED = "counted", "excluded"
 REPLACEMENT = "replacement"  # it counts, in the place of an excluded rater's
 SIMULATED = "simulated"
 STANDINGS = {
-    **dict.fromkeys(["", COUNTED, SIMULATED, "submitted", "approved"], COUNTED),
+    **dict.fromkeys(["", COUNTED, SIMULATED, "submitted", "approved", "cannot judge"], COUNTED),
     **dict.fromkeys([EXCLUDED, "rejected"], EXCLUDED),
     REPLACEMENT: REPLACEMENT,
 }

@@ -103,6 +103,7 @@ def _with_options(evidence: Evidence, options: Options) -> Evidence:
         primary_criterion=options.primary_criterion or before.primary_criterion,
         primary_system=options.primary_system or before.primary_system,
         mixed_model=options.mixed_model or before.mixed_model,
+        tests=True,
     )
     planned = (before.primary_criterion, before.primary_system)
     if planned != (after.primary_criterion, after.primary_system):

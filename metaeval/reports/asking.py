@@ -46,9 +46,10 @@ def report_or_job(study: Study, settings: Settings, version: str = "") -> Report
     flags = {"tests": int(settings.tests), "mixed_model": int(settings.mixed_model)}
     query = urlencode(flags | {"version": version or _version(study, settings)})
     page = f"{reverse('verdict', args=[study.pk])}?{query}"
-    usable = Job.objects.exclude(state__in=[JobState.FAILED, JobState.CANCELLED])
-    job = usable.filter(kind="report", page=page, created_at__gte=STARTED_AT).first()
-    if job and job.file and not job.file.storage.exists(str(job.file)):
+    job = Job.objects.filter(kind="report", page=page, created_at__gte=STARTED_AT).first()
+    if job and job.error and version:  # or the way back from a failed job would start it again
+        raise InputError(job.error)
+    if job and job.is_over and not (job.file and job.file.storage.exists(str(job.file))):
         job = None
     if job is None and version:
         return report_or_job(study, settings)
@@ -74,7 +75,7 @@ def render_study(study: Study, settings: Settings, format_name: str) -> Job:
 
 
 def render_analysis(analysis: Job, format_name: str) -> Job:
-    return _start_rendering(analysis.parameters["origin"], analysis.title, format_name)
+    return _start_rendering(analysis.parameters, analysis.title, format_name)
 
 
 def start_pilot(pilot: Study | Job, criterion: str) -> Job:
@@ -82,8 +83,8 @@ def start_pilot(pilot: Study | Job, criterion: str) -> Job:
     if isinstance(pilot, Study):
         name, origin = pilot.name, _study_origin(pilot, Settings(tests=False))
     else:
-        name, origin = pilot.title, pilot.parameters["origin"]
-    parameters = {"origin": origin, "criterion": criterion}
+        name, origin = pilot.title, pilot.parameters
+    parameters = origin | {"criterion": criterion}
     return start_job("plan", f"Measure the pilot {name}", parameters, page=reverse("planner"))
 
 
@@ -111,17 +112,17 @@ def start_analysis(
     title = options.name or title_of([file.name or "" for file in files])
     try:
         return start_job(
-            "analysis", title, {"origin": origin}, page=reverse("analyses"), short=_is_short(origin)
+            "analysis", title, origin, page=reverse("analyses"), short=_is_short(origin)
         )
     except InputError:  # the form shows why, so nothing of the attempt need stay
-        delete_analysis(analyses().get(parameters__origin__folder=folder))
+        delete_analysis(analyses().get(parameters__folder=folder))
         raise
 
 
 def delete_analysis(analysis: Job) -> None:
     """With its uploads, which hold raters' IDs, and all that was made from them."""
-    folder = analysis.parameters["origin"]["folder"]
-    jobs = list(Job.objects.filter(parameters__origin__folder=folder))
+    folder = analysis.parameters["folder"]
+    jobs = list(Job.objects.filter(parameters__folder=folder))
     if not all(job.is_over for job in jobs):
         raise InputError("A job still works on this analysis. Let it end, or cancel it.")
     shutil.rmtree(default_storage.path(folder), ignore_errors=True)
@@ -131,11 +132,12 @@ def delete_analysis(analysis: Job) -> None:
 
 
 def _study_origin(study: Study, settings: Settings) -> dict[str, Any]:
+    """Erasing a rater deletes the files of all jobs that have the study's `study_id`."""
     return {"study_id": study.pk, "settings": msgspec.to_builtins(settings)}
 
 
 def _start_rendering(origin: dict[str, Any], name: str, format_name: str) -> Job:
-    parameters = {"origin": origin, "format_name": format_name}
+    parameters = origin | {"format_name": format_name}
     title = f"{FORMATS[format_name].label} of {name}"
     return start_job("rendering", title, parameters, short=_is_short(origin))
 

@@ -17,6 +17,12 @@ class Number(str):
         return number
 
 
+class Finding(str):
+    """A cell that a page makes stand out."""
+
+    stands_out = True
+
+
 @dataclass
 class Text:
     text: str

@@ -23,6 +23,10 @@ class Scale(Struct):
     ends: tuple[float, float] | None = None
     labels: dict[str, str] = {}
 
+    def __post_init__(self) -> None:
+        if self.ends and self.ends[0] >= self.ends[1]:
+            raise ValueError("a scale runs upwards")
+
 
 class About(Struct):
     """What the ratings themselves do not tell. A replication archive keeps it."""

@@ -38,8 +38,8 @@ def exclusions(report: Report) -> str:
     told, excluded = report["protocol"].get("exclusions", ""), report["excluded_raters"]
     if not excluded:
         return str(told)
-    told = told or f"The ratings of another {counted(excluded, 'rater')} were excluded."
-    return f"{told} Results were computed with and without them."
+    told = told or f"Besides these, we excluded {counted(excluded, 'rater')}."
+    return f"{told} Results were computed with and without the excluded ratings."
 
 
 def tests(report: Report) -> str:

@@ -1,13 +1,15 @@
 """A report's tables."""
 
+from textwrap import wrap
 from typing import Any
 
 from metaeval.reports import wording
-from metaeval.reports.blocks import Number, Table
+from metaeval.reports.blocks import Finding, Number, Table
 from metaeval.reports.wording import Pair, Report, Section
 
 OPEN = "[open]"
 LONGEST_EXAMPLE = 600
+LONGEST_CELL = 1500
 
 
 def means(section: Section) -> Table:
@@ -77,7 +79,8 @@ def _verdict(pair: Pair, section: Section) -> str:
         limits.append(pair["scope"])
     if pair["exploratory"] and not section["exploratory"]:
         limits.append("exploratory")
-    return wording.outcome(pair) + (f" ({', '.join(limits)})" if limits else "")
+    verdict = wording.outcome(pair) + (f" ({', '.join(limits)})" if limits else "")
+    return Finding(verdict) if pair["significant"] else verdict
 
 
 def distribution(section: Section) -> Table:
@@ -179,14 +182,12 @@ def examples(report: Report) -> Table:
 
 
 def datasheet(report: Report) -> Table:
-    rows = [
-        [
-            entry["question"],
-            entry["topic"] + (f": {entry['criterion']}" if entry["criterion"] else ""),
-            entry["answer"] or OPEN,
-        ]
-        for entry in report["datasheet"]
-    ]
+    rows = []
+    for entry in report["datasheet"]:
+        topic = entry["topic"] + (f": {entry['criterion']}" if entry["criterion"] else "")
+        # Long instructions go on in further rows, as LaTeX breaks no page inside a cell.
+        first, *rest = wrap(entry["answer"] or "", LONGEST_CELL, replace_whitespace=False) or [OPEN]
+        rows += [[entry["question"], topic, first], *(["", "", more] for more in rest)]
     caption = (
         "The Human Evaluation Datasheet (Shimorina and Belz, 2022), by its questions' numbers. "
         f"{OPEN} marks what only the researcher can answer."

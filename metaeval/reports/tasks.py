@@ -21,11 +21,8 @@ from metaeval.reports.report import build_report
 from metaeval.reports.wording import totals
 from metaeval.studies.models import Study
 
-# `study_id` and `settings`; or the `folder`, `files`, `metrics` and `options` of an upload.
-Origin = dict[str, Any]
 
-
-def render_report(attempt: Attempt, origin: Origin, format_name: str) -> dict[str, Any]:
+def render_report(attempt: Attempt, format_name: str, **origin: Any) -> dict[str, Any]:
     attempt.progress(0.1, "Reading the ratings.")
     evidence = _evidence(origin)
     attempt.progress(0.4, "Analysing them.")
@@ -39,17 +36,17 @@ def render_report(attempt: Attempt, origin: Origin, format_name: str) -> dict[st
     return {"totals": totals(report)}
 
 
-def report_study(attempt: Attempt, study_id: int, settings: dict[str, Any] | None = None) -> None:
-    render_report(attempt, {"study_id": study_id, "settings": settings or {}}, "json")
+def report_study(attempt: Attempt, **origin: Any) -> None:
+    render_report(attempt, "json", **origin)
 
 
-def analyze_upload(attempt: Attempt, origin: Origin) -> dict[str, Any]:
-    result = render_report(attempt, origin, "json")
+def analyze_upload(attempt: Attempt, **origin: Any) -> dict[str, Any]:
+    result = render_report(attempt, "json", **origin)
     Job.objects.filter(pk=attempt.job.pk).update(page=reverse("analysis", args=[attempt.job.pk]))
     return result
 
 
-def plan_study(attempt: Attempt, origin: Origin, criterion: str) -> dict[str, Any]:
+def plan_study(attempt: Attempt, criterion: str, **origin: Any) -> dict[str, Any]:
     from metaeval.reports.pilot import measure_pilot  # takes a second to import
 
     attempt.progress(0.1, "Fitting the mixed model to the pilot.")
@@ -59,12 +56,13 @@ def plan_study(attempt: Attempt, origin: Origin, criterion: str) -> dict[str, An
     return {"criterion": used, "question": measured}
 
 
-def _evidence(origin: Origin) -> Evidence:
+def _evidence(origin: dict[str, Any]) -> Evidence:
+    """From a `study_id` and `settings`, or from an upload's `files`, `metrics` and `options`."""
     if "study_id" in origin:
         study = Study.objects.filter(pk=origin["study_id"]).first()
         if study is None:
             raise InputError("The study was deleted.")
-        return collect_study(study, msgspec.convert(origin["settings"], Settings))
+        return collect_study(study, msgspec.convert(origin.get("settings", {}), Settings))
     paths = [Path(default_storage.path(name)) for name in origin["files"]]
     if not all(path.exists() for path in paths):
         raise InputError("The uploaded files are no longer kept. Upload them again.")

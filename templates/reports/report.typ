@@ -2,7 +2,7 @@
 #let report = json(bytes(sys.inputs.report))
 #set document(title: report.title.first(), date: none)
 #set page(paper: "a4", margin: (x: 72pt, y: 62pt), numbering: "1")
-#set text(size: 10pt, font: ("Libertinus Serif", "Noto Naskh Arabic", "DejaVu Sans"))
+#set text(size: 10pt, top-edge: 0.66em, font: ("Libertinus Serif", "Noto Naskh Arabic", "DejaVu Sans"))
 #show heading: set block(above: 18pt, below: 9pt)
 #show figure.caption: caption => align(left, text(size: 8.5pt, caption))
 #show figure.where(kind: table): set figure.caption(position: top)

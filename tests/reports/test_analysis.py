@@ -154,7 +154,7 @@ def test_an_upload_goes_from_the_page_to_a_download_and_is_deleted_whole(job_db,
     assert b"".join(download.streaming_content).startswith(b"%PDF")
     researcher.post(job.page + "delete/")
     assert not Job.objects.exists()
-    assert not default_storage.exists(job.parameters["origin"]["folder"])
+    assert not default_storage.exists(job.parameters["folder"])
 
 
 def test_the_api_and_the_command_give_one_report_and_the_command_needs_no_home(

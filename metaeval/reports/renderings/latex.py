@@ -45,7 +45,7 @@ STYLES = {
 def as_latex(report: Report) -> bytes:
     pieces = [rf"{{\LARGE\bfseries {escape(report['study'])}\par}}"]
     for part in short_outline(report):
-        pieces.append(rf"\section*{{{escape(part.title)}}}")
+        pieces.append(rf"\heading{{{escape(part.title)}}}")
         if part.subtitle:
             pieces.append(rf"\emph{{{escape(part.subtitle)}}}")
         pieces += map(_block, part.blocks)

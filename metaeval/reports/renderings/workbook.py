@@ -16,7 +16,7 @@ from metaeval.reports import tables
 from metaeval.reports.blocks import Number, Table, Text
 from metaeval.reports.document import outline
 from metaeval.reports.figures import COLOURS
-from metaeval.reports.scripts import printable
+from metaeval.reports.scripts import in_english, printable
 from metaeval.reports.wording import Report
 
 WIDEST = 90  # characters
@@ -40,7 +40,7 @@ def as_workbook(report: Report) -> bytes:
     for part in outline(report):
         for block in part.blocks:
             if isinstance(block, Text):
-                sheets["Report"].append([part.title, block.text])
+                sheets["Report"].append([part.title, in_english(block.text)])
             elif isinstance(block, Table):
                 add(block, part.title if part.is_criterion else None)
         if part.is_criterion:
@@ -65,7 +65,7 @@ def _header(table: Table) -> Iterator[str]:
 
 def _values(row: list[str]) -> Iterator[Any]:
     for cell in row:
-        yield from cell.values if isinstance(cell, Number) else (cell,)
+        yield from cell.values if isinstance(cell, Number) else (str(cell),)
 
 
 def _fill(sheet: Any, rows: list[Sequence[Any]]) -> None:
@@ -100,7 +100,7 @@ def _chart(sheet: Any, report: Report) -> None:
     sections, systems, count = report["criteria"], report["systems"], len(report["criteria"])
     means = [[name, *map(section["means"].get, systems)] for name, section in sections.items()]
     margins = [
-        [f"{name}: 95% margin", *(_margin(section["intervals"].get(s)) for s in systems)]
+        [f"95% margin: {name}", *(_margin(section["intervals"].get(s)) for s in systems)]
         for name, section in sections.items()
     ]
     _fill(sheet, [["Criterion", *systems], *means, *margins])

@@ -12,7 +12,7 @@ from scipy import stats
 from metaeval.formats.metrics import stored_metrics, write_metrics
 from metaeval.jobs.models import Job
 from metaeval.jobs.supervision import supervise
-from metaeval.reports import asking, wording
+from metaeval.reports import asking, protocol, wording
 from metaeval.reports.collection import collect_study
 from metaeval.reports.inputs import Settings
 from metaeval.reports.renderings import render
@@ -21,6 +21,7 @@ from metaeval.reports.report import build_report
 from metaeval.studies.demo import FINISHED_EXAMPLE, load_examples
 from metaeval.studies.exporting import write_table
 from metaeval.studies.membership import set_excluded
+from metaeval.studies.methods import BackgroundQuestion, Facts
 from metaeval.studies.models import Study
 from tests.raters import SYSTEMS, Visitor, exported, make_study, outputs_csv, score_of_kind
 from tests.reports.ratings import analysed
@@ -193,6 +194,37 @@ def test_the_datasheet_holds_what_the_study_knows_and_leaves_the_rest_open():
     assert (sheet["3.1.1", None], sheet["3.2.1", None], sheet["5.1", None]) == ("3", "1", None)
     assert sheet["4.3.7", "creativity"] == "Is it original?"
     assert "5 = gold metaphor" in sheet["4.3.4", "meta-s"]
+
+
+def test_the_methods_tell_how_a_crowd_was_recruited_checked_and_paid(monkeypatch):
+    facts = Facts(
+        platform="Prolific",
+        questions=[BackgroundQuestion("Native speaker?", ["yes", "no"], ["yes"], {"yes": 1})],
+        screened_out=3,
+        practice_items=2,
+        attention_checks=1,
+        exclusion_rules=["failed a check"],
+        consented=9,
+        excluded=2,
+        excluded_by_rule=2,
+        currency="GBP",
+        reward=1.5,
+        median_minutes=9,
+        hourly_rate=10,
+    )
+    monkeypatch.setattr(protocol, "facts_of", lambda study: facts)
+    study = make_study()
+    Visitor(study, "ann").begin().finish()
+    methods = report_of(study)["methods"]
+    for told in (
+        "recruited on Prolific",
+        "answer “Native speaker?” with yes, which screened out 3.",
+        "practised on 2 items",
+        "got 1 attention check,",
+        "1.50 GBP for finishing, or 10.00 GBP an hour at the median time of 9.0 minutes.",
+        "exclude raters who failed a check. We excluded 2 of 9 raters (2 by rule).",
+    ):
+        assert told in methods
 
 
 def test_the_finished_example_is_complete_and_marked_as_simulated():

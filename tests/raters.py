@@ -3,15 +3,19 @@
 import csv
 import io
 from datetime import timedelta
+from urllib.parse import urlencode
 
 from bs4 import BeautifulSoup
 from django.test import Client
 from django.utils import timezone
 
+from metaeval.formats.sources import Source
 from metaeval.studies.editing import draft_study
 from metaeval.studies.exporting import write_table
 from metaeval.studies.importing import import_outputs
+from metaeval.studies.quality.setup import import_controls
 
+PUBLIC_URL = "https://rate.example.org"  # only ever printed: tests reach the server on loopback
 SYSTEMS = ("sysalpha", "sysbeta", "sysgamma")
 
 
@@ -40,6 +44,11 @@ def add_outputs(study, table, options=None):
     return import_outputs(study, io.BytesIO(table.encode()), "outputs.csv", options)
 
 
+def add_controls(study, table):
+    import_controls(study, Source(io.BytesIO(table.encode()), "checks.csv"))
+    study.refresh_from_db()
+
+
 def exported(study, table="ratings"):
     study.refresh_from_db()
     text = io.StringIO()
@@ -52,8 +61,9 @@ def let_leases_run_out(study):
 
 
 class Visitor:
-    def __init__(self, link, participant, client=None):
-        self.link = f"{getattr(link, 'raters_path', link)}?participant={participant}"
+    def __init__(self, link, participant=None, client=None, **parameters):
+        query = urlencode(parameters) if participant is None else f"participant={participant}"
+        self.link = f"{getattr(link, 'raters_path', link)}?{query}"
         self.client = client or Client(enforce_csrf_checks=True)
         self.open()
 
@@ -69,7 +79,7 @@ class Visitor:
         self.html = response.text
         self.page = BeautifulSoup(self.html, "html.parser")
         self.text = self.page.main.get_text(" ", strip=True)
-        if self.page.form:
+        if self.page.form and self.page.form["action"].startswith("/"):  # never a platform's
             self.action = self.page.form["action"]
         return self
 
@@ -88,6 +98,11 @@ class Visitor:
     def code(self):
         code = self.page.select_one("#completion-code")
         return code and code.text
+
+    @property
+    def way_back(self):
+        link = self.page.select_one("#way-back")
+        return link and link["href"]
 
     def filled(self, score=3):
         """The form on screen; `score` is a number, or a function of a text and a criterion."""

@@ -14,6 +14,7 @@ from django.utils import timezone
 from metaeval.jobs import lifecycle
 from metaeval.jobs.broker import RUN_JOB, app
 from metaeval.jobs.models import HEARTBEAT_SECONDS, Worker, presumed_dead_before
+from metaeval.jobs.recurring import TICK_SECONDS, tick
 from metaeval.jobs.supervision import supervise_in_thread
 
 logger = logging.getLogger(__name__)
@@ -27,8 +28,9 @@ def run_job(job_id: int) -> None:
 def run_worker(queues: Sequence[str], concurrency: int) -> None:
     name = f"{os.getpid()}@{socket.gethostname()}"
     Worker.objects.filter(heard_at__lt=presumed_dead_before()).delete()
-    keeper = threading.Thread(target=_keep_watch, args=(name, queues), daemon=True)
-    worker_ready.connect(lambda **_: keeper.start(), weak=False)
+    for duty, arguments in ((_keep_watch, (name, queues)), (_keep_time, ())):
+        thread = threading.Thread(target=duty, args=arguments, daemon=True)
+        worker_ready.connect(lambda thread=thread, **_: thread.start(), weak=False)
     # Threads suffice, since each only waits for its job's own process.
     app.Worker(
         hostname=name,
@@ -55,3 +57,11 @@ def _keep_watch(name: str, queues: Sequence[str]) -> None:
             logger.warning("The worker missed a heartbeat: %s", error)
             connection.close()
         time.sleep(HEARTBEAT_SECONDS)
+
+
+def _keep_time() -> None:
+    while True:
+        # This logs what a receiver raises, so one bad tick does not end the night's work.
+        if any(isinstance(reply, Exception) for _, reply in tick.send_robust(None)):
+            connection.close()
+        time.sleep(TICK_SECONDS)

@@ -7,18 +7,26 @@ from django.utils import timezone
 
 from metaeval import sql
 from metaeval.studies.assignment import lease_end, release
-from metaeval.studies.models import Rater, Study, StudyState, Task, TaskState
-from metaeval.studies.screens import Cell
+from metaeval.studies.models import TRAINING, Rater, Study, StudyState, Task, TaskState
+from metaeval.studies.screens import Scores, scales_of
+
+LONGEST_PAUSE_SECONDS = 600
 
 SAVE_SCORES = """
-    UPDATE studies_task
-    SET scores = %s, score_count = %s, state = %s, held_until = %s, answered_at = %s WHERE id = %s
+    UPDATE studies_task SET
+        scores = %s, score_count = %s, unjudged = %s, comment = %s,
+        state = %s, held_until = %s, answered_at = %s
+    WHERE id = %s
+"""
+SAVE_ACTIVITY = """
+    UPDATE studies_rater SET answers = %s, checks = %s, seconds = %s, seen_at = %s WHERE id = %s
 """
 COUNT_ANSWER = "UPDATE studies_item SET answers = answers + 1, taken = taken + %s WHERE id = %s"
-SET_PLACE = """
-    UPDATE studies_task SET
-        place = (SELECT answers FROM studies_item WHERE id = %s),
-        arrival = (SELECT COUNT(arrival) + 1 FROM studies_task WHERE item_id = %s)
+NEXT_ARRIVAL = "(SELECT COUNT(arrival) + 1 FROM studies_task WHERE item_id = %s)"
+SET_ARRIVAL = f"UPDATE studies_task SET arrival = {NEXT_ARRIVAL} WHERE id = %s"
+SET_PLACE = f"""
+    UPDATE studies_task
+    SET place = (SELECT answers FROM studies_item WHERE id = %s), arrival = {NEXT_ARRIVAL}
     WHERE id = %s
 """
 RENUMBER = (
@@ -49,21 +57,38 @@ RENUMBER = (
 )
 
 
-def store_scores(study: Study, rater: Rater, task: Task, scores: dict[Cell, int]) -> None:
-    """Store cells that were empty. The last of them answers the task, however late it comes."""
-    task.scores = task.scores or [[None] * len(study.criteria) for _ in task.rows]
+def store_scores(study: Study, rater: Rater, task: Task, scores: Scores) -> None:
+    """Store a screen's cells. The last screen answers the task, however late it comes."""
+    criteria = len(scales_of(study, task))
+    task.scores = task.scores or [[None] * criteria for _ in task.rows]
     for (row, criterion), score in scores.items():
         task.scores[row][criterion] = score
     task.score_count += len(scores)
-    if task.score_count == len(task.rows) * len(study.criteria):
+    task.unjudged += list(scores.values()).count(None)
+    if task.score_count == len(task.rows) * criteria:
         _answer(study, rater, task)
-    stored = (sql.as_json(task.scores), task.score_count, str(task.state))
-    sql.execute(SAVE_SCORES, *stored, lease_end(study), task.answered_at, task.pk)
+    stored = (sql.as_json(task.scores), task.score_count, task.unjudged, task.comment)
+    sql.execute(SAVE_SCORES, *stored, str(task.state), lease_end(study), task.answered_at, task.pk)
+    note_activity(rater)
+
+
+def note_activity(rater: Rater, *, was_working: bool = True) -> None:
+    """Add the time since their last request to their active time, and store their counts.
+
+    A long pause counts in part if it ends in an answer, and not at all if they only came back.
+    """
+    now = timezone.now()
+    pause = max(0, (now - rater.seen_at).total_seconds())
+    if was_working or pause <= LONGEST_PAUSE_SECONDS:
+        rater.seconds += min(pause, LONGEST_PAUSE_SECONDS)
+    rater.seen_at = now
+    sql.execute(SAVE_ACTIVITY, rater.answers, rater.checks, rater.seconds, now, rater.pk)
 
 
 def place_answers_kept_while_closed(study: Study) -> None:
-    for task in study.tasks.filter(state=TaskState.ANSWERED, place=None).order_by("answered_at"):
-        _give_place(task)
+    kept = study.tasks.filter(state=TaskState.ANSWERED, item__isnull=False, arrival=None)
+    for task in kept.select_related("rater").order_by("answered_at"):
+        _give_place(task, task.rater)
 
 
 def counted_tasks(study: Study) -> QuerySet[Task]:
@@ -89,16 +114,21 @@ def renumber(study: Study, item_ids: Collection[int]) -> None:
 
 
 def _answer(study: Study, rater: Rater, task: Task) -> None:
-    if study.state == StudyState.CLOSED:  # its results stay as they are
-        release(Task.objects.filter(pk=task.pk))
+    if task.item_id is None:
+        rater.checks += task.kind not in TRAINING
     else:
-        _give_place(task)
+        rater.answers += 1
+        if study.state == StudyState.CLOSED:  # its results stay as they are
+            release(Task.objects.filter(pk=task.pk))
+        else:
+            _give_place(task, rater)
     task.state, task.answered_at = TaskState.ANSWERED, timezone.now()
-    rater.answers += 1
-    sql.execute("UPDATE studies_rater SET answers = answers + 1 WHERE id = %s", rater.pk)
 
 
-def _give_place(task: Task) -> None:
-    newly_taken = int(task.state != TaskState.HELD)
-    sql.execute(COUNT_ANSWER, newly_taken, task.item_id)
-    sql.execute(SET_PLACE, task.item_id, task.item_id, task.pk)
+def _give_place(task: Task, rater: Rater) -> None:
+    if rater.excluded:  # so they hold no task
+        sql.execute(SET_ARRIVAL, task.item_id, task.pk)
+    else:
+        newly_taken = int(task.state != TaskState.HELD)
+        sql.execute(COUNT_ANSWER, newly_taken, task.item_id)
+        sql.execute(SET_PLACE, task.item_id, task.item_id, task.pk)

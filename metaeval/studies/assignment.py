@@ -3,11 +3,11 @@
 import random
 from datetime import datetime, timedelta
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from metaeval import sql
-from metaeval.studies.models import Item, Rater, Study, Task, TaskState, new_draw
+from metaeval.studies.models import ENDED, Item, Rater, Study, Task, TaskState, new_draw
 
 LEAST_TAKEN_ITEM = """
     SELECT * FROM studies_item item
@@ -70,6 +70,16 @@ def has_room(study: Study) -> bool:
     return free.exists() or (release_overdue(study) and free.exists())
 
 
+def has_enough_raters(study: Study, besides: Rater | None = None) -> bool:
+    """Whether the cap is reached, not counting those who left before answering or returned."""
+    if not study.recruitment.max_raters:
+        return False
+    recently = timezone.now() - timedelta(minutes=study.lease_minutes)
+    raters = study.raters.filter(Q(answers__gt=0) | Q(seen_at__gt=recently, outcome=""))
+    others = raters.exclude(platform_status__in=ENDED).exclude(pk=besides.pk if besides else 0)
+    return others.count() >= study.recruitment.max_raters
+
+
 def release_overdue(study: Study) -> bool:
     """Give back the places of abandoned tasks; returns whether there were any."""
     return release(study.tasks.filter(held_until__lte=timezone.now()))
@@ -79,7 +89,8 @@ def release(tasks: QuerySet[Task]) -> bool:
     held = list(tasks.filter(state=TaskState.HELD).values_list("pk", "item_id"))
     for task_id, item_id in held:
         Task.objects.filter(pk=task_id).update(state=TaskState.RELEASED)
-        Item.objects.filter(pk=item_id).update(taken=F("taken") - 1)
+        if item_id:
+            Item.objects.filter(pk=item_id).update(taken=F("taken") - 1)
     return bool(held)
 
 

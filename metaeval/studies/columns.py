@@ -11,7 +11,8 @@ class OptionsField(models.JSONField):
 
     def __init__(self, group: type[msgspec.Struct], **options: Any) -> None:
         self.group = group
-        super().__init__(**options | {"default": group})
+        options["default"] = group
+        super().__init__(**options)
 
     def deconstruct(self) -> Any:
         name, path, _, options = super().deconstruct()
@@ -23,6 +24,9 @@ class OptionsField(models.JSONField):
 
     def get_prep_value(self, value: Any) -> Any:
         return msgspec.to_builtins(value)
+
+    def value_to_string(self, obj: Any) -> Any:
+        return self.get_prep_value(self.value_from_object(obj))  # for dumpdata
 
     def validate(self, value: Any, model_instance: Any) -> None:
         """`options.changed` has checked it."""

@@ -29,6 +29,15 @@ class Criterion(Struct, forbid_unknown_fields=True):
         return range(self.lowest, self.highest + 1)
 
 
+# For a nonsense statement. Prolific allows that check only on a scale with no midpoint.
+AGREEMENT_SCALE = Criterion(
+    name="agreement",
+    question="Do you agree with this statement?",
+    highest=4,
+    labels={1: "strongly disagree", 2: "disagree", 3: "agree", 4: "strongly agree"},
+)
+
+
 def load_criteria(stored: Any) -> list[Criterion]:
     return msgspec.convert(stored, list[Criterion], str_keys=True)
 

@@ -10,10 +10,11 @@ CONSENT = """\
 You are invited to rate short texts for a research study. Some of them may have been written by \
 a computer.
 
-We store your participant ID, your ratings and the times at which you gave them. Results may be \
-published, and ratings may be shared without your ID.
+We store your participant ID, your answers and the times at which you gave them, but not your IP \
+address. Results may be published, and ratings may be shared without your ID.
 
-Taking part is voluntary. You can stop at any time by closing this page."""
+Taking part is voluntary. You can stop at any time by closing this page. To have your answers \
+deleted, use the link at the foot of any later page."""
 
 INSTRUCTIONS = """\
 Each item has one or more texts, in random order. Read them, then score each text on every \

@@ -9,7 +9,8 @@ from metaeval.studies.answers import store_scores
 from metaeval.studies.editing import draft_study, update_study
 from metaeval.studies.importing import import_outputs
 from metaeval.studies.models import Rater, Study, StudyState, Task
-from metaeval.studies.rating.journey import completion_code, next_step
+from metaeval.studies.rating.journey import finish_if_over, next_step
+from metaeval.studies.screens import Scores
 
 OPEN_EXAMPLE = "Example: open for rating"
 FINISHED_EXAMPLE = "Example: finished, simulated ratings"
@@ -48,13 +49,14 @@ def _simulate_raters(study: Study, chance: random.Random) -> None:
         leniency = chance.gauss(0, 0.3)
         while isinstance(step := next_step(study, rater), Task):
             _simulate_answer(study, rater, step, leniency, chance)
-        completion_code(rater, step)
+        finish_if_over(study, rater, step)
 
 
 def _simulate_answer(
     study: Study, rater: Rater, task: Task, leniency: float, chance: random.Random
 ) -> None:
-    scores = {}
+    assert task.item is not None
+    scores: Scores = {}
     for row, (system, *_) in enumerate(task.rows):
         quality = random.Random(task.item.key + system).gauss(0, 0.35)
         for criterion, mean in enumerate(TRUE_MEANS[system]):

@@ -4,12 +4,12 @@ import csv
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from functools import lru_cache
-from itertools import chain
 from typing import IO, Any
 
 from django.db.models import QuerySet, Sum, TextChoices
 
-from metaeval.formats.spreadsheets import as_text
+from metaeval.formats.spreadsheets import EXCEL_ENCODING, as_text
+from metaeval.studies import crowd_tables
 from metaeval.studies.answers import counted_tasks
 from metaeval.studies.models import Study, TaskState
 
@@ -26,10 +26,21 @@ class Table(TextChoices):
     ALL_RATINGS = "all-ratings", "All stored ratings"
     OUTPUTS = "outputs", "Outputs, as imported and as shown"
     RATERS = "raters", "Raters and completion codes"
+    COMMENTS = "comments", "Raters' comments"
+    BACKGROUND = "background", "Answers to background questions"
+    CHECKS = "checks", "Practice, qualification and check items"
+    DECISIONS = "decisions", "Log of decisions"
+    PAY = "pay", "Pay list"
+    BONUSES = "bonuses", "Bonuses due, in Prolific's format"
+
+    @classmethod
+    def encoding(cls, table: str) -> str:
+        """A byte-order mark helps Excel, but would become part of the first ID on Prolific."""
+        return "utf-8" if table == cls.BONUSES else EXCEL_ENCODING
 
 
 def is_short_export(study: Study, table: str) -> bool:
-    if table == Table.RATERS:
+    if table not in (Table.RATINGS, Table.ALL_RATINGS, Table.OUTPUTS):
         return True
     if table == Table.OUTPUTS:
         return study.items.count() <= SHORT_EXPORT_ITEMS
@@ -40,15 +51,12 @@ def write_table(
     study: Study, table: str, file: IO[str], progress: Progress = lambda share: None
 ) -> None:
     if table == Table.OUTPUTS:
-        header = "item system text shown prompt verb"
         rows = _outputs(study, progress)
-    elif table == Table.RATERS:
-        header = "rater code items_answered consented_at finished_at"
-        rows = _raters(study)
-    else:
-        header = "item system rater criterion score output position seconds answered_at status"
+    elif table in (Table.RATINGS, Table.ALL_RATINGS):
         rows = _ratings(study, table == Table.ALL_RATINGS, progress)
-    csv.writer(file).writerows(chain([header.split()], rows))
+    else:
+        rows = (list(map(_cell, row)) for row in crowd_tables.TABLES[table](study))
+    csv.writer(file).writerows(rows)
 
 
 def in_chunks(rows: QuerySet[Any, Any], progress: Progress = lambda share: None) -> Iterator[Any]:
@@ -61,8 +69,13 @@ def in_chunks(rows: QuerySet[Any, Any], progress: Progress = lambda share: None)
 
 
 def _ratings(study: Study, everything: bool, progress: Progress) -> Rows:
-    tasks = study.tasks.filter(score_count__gt=0) if everything else counted_tasks(study)
-    fields = "pk item__key rater__participant rows scores state place started_at answered_at"
+    header = "item system rater criterion score output position seconds answered_at status"
+    yield header.split()
+    stored = study.tasks.filter(score_count__gt=0, item__isnull=False)
+    tasks = stored if everything else counted_tasks(study)
+    fields = (
+        "pk item__key rater__participant rows scores state arrival place started_at answered_at"
+    )
     criteria = [as_text(criterion.name) for criterion in study.scales]
     system_text = lru_cache(1024)(as_text)
     for task in in_chunks(tasks.values_list(*fields.split(), named=True), progress):
@@ -77,29 +90,32 @@ def _ratings(study: Study, everything: bool, progress: Progress) -> Rows:
                 for criterion, score in zip(criteria, scores, strict=True):
                     if score is not None:
                         yield (item, system, rater, criterion, score, *rest)
+                    elif everything and task.answered_at:
+                        yield (item, system, rater, criterion, "", *rest[:-1], "cannot judge")
 
 
 def _status(study: Study, task: Any) -> str:
     if task.state != TaskState.ANSWERED:
         return "unfinished"
     if task.place is None:
-        return "after close"
+        return "after close" if task.arrival is None else "excluded"
     if task.place > study.raters_per_item:
         return "surplus"
     return "simulated" if study.simulated else "counted"
 
 
 def _outputs(study: Study, progress: Progress) -> Rows:
+    yield ("item", "system", "text", "shown", "prompt", "verb")
     for item in in_chunks(study.items.all(), progress):
         for system, shown in item.shown.items():
             cells = (item.key, system, item.outputs[system], shown, item.prompt, item.verb)
             yield [as_text(cell) for cell in cells]
 
 
-def _raters(study: Study) -> Rows:
-    for rater in in_chunks(study.raters.all()):
-        times = map(_moment, (rater.consented_at, rater.finished_at))
-        yield (as_text(rater.participant), rater.code, rater.answers, *times)
+def _cell(value: object) -> object:
+    if isinstance(value, datetime):
+        return _moment(value)
+    return as_text(value) if isinstance(value, str) else value
 
 
 def _moment(moment: datetime | None) -> str:

@@ -13,7 +13,7 @@ from metaeval.formats.columns import Columns
 from metaeval.formats.outputs import ItemOutputs, Outputs, read_outputs
 from metaeval.formats.sources import Source
 from metaeval.studies.blinding import Blinding, inspect_form
-from metaeval.studies.editing import save_study
+from metaeval.studies.editing import check_primary_system, save_study, system_names
 from metaeval.studies.models import Batch, Item, Study, Upload, new_draw
 from metaeval.studies.verbs import verb_forms
 
@@ -47,6 +47,8 @@ def import_outputs(
     progress(0.05, f"Reading {filename}.")
     source = Source(file, filename, options.encoding)
     outputs = read_outputs(source, options.columns, guess=options.guess_columns)
+    if study.pk is None:
+        check_primary_system(study, outputs.systems)
     progress(0.4, f"Read {len(outputs.items):,} items. Looking for forms that reveal a system.")
     earlier = study.batches.filter(keep_form=False) if study.pk else []
     earlier_fixes = {fix for batch in earlier for fix in batch.fixes}
@@ -69,10 +71,6 @@ def import_outputs(
         _refuse_known_items(study, outputs)
         raise
     return batch
-
-
-def system_names(study: Study) -> list[str]:
-    return sorted({name for batch in study.batches.all() for name in batch.systems})
 
 
 @transaction.atomic

@@ -2,8 +2,10 @@ import random
 import secrets
 import uuid
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.core.validators import MaxLengthValidator, MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Q
@@ -93,6 +95,11 @@ class Study(models.Model):
     @property
     def raters_path(self) -> str:
         return f"/r/{self.key}/"  # `reverse` would make every command load all the views
+
+    @property
+    def token_path(self) -> Path:
+        """Of its Prolific token, which no dump of the database should hold."""
+        return settings.HOME / "prolific-tokens" / self.key
 
 
 def upload_path(upload: "Upload", filename: str) -> str:
@@ -190,6 +197,22 @@ class Outcome(models.TextChoices):
     WITHDRAWN = "withdrawn"
 
 
+class Submission(models.TextChoices):
+    """What a platform says of a rater's work. Any other status is stored, and changes nothing."""
+
+    AWAITING_REVIEW = "AWAITING REVIEW"
+    APPROVED = "APPROVED"
+    PARTIALLY_APPROVED = "PARTIALLY APPROVED"
+    SCREENED_OUT = "SCREENED OUT"
+    REJECTED = "REJECTED"
+    RETURNED = "RETURNED"
+    TIMED_OUT = "TIMED OUT"
+    NOT_LISTED = "NOT LISTED"
+
+
+ENDED = (Submission.REJECTED, Submission.RETURNED, Submission.TIMED_OUT, Submission.NOT_LISTED)
+
+
 class Rater(models.Model):
     """Exists from the moment of consent."""
 
@@ -222,6 +245,10 @@ class Rater(models.Model):
     def save(self, **how: Any) -> None:
         self.folded_id = self.participant.casefold()
         super().save(**how)
+
+    @property
+    def awaits_approval(self) -> bool:
+        return self.platform_status == Submission.AWAITING_REVIEW and not self.approval_sent_at
 
 
 class TaskState(models.TextChoices):
@@ -270,6 +297,11 @@ class Task(models.Model):
         ]
         indexes = [models.Index(fields=["study", "state"], name="tasks_by_state")]
 
+    @property
+    def kind(self) -> str:
+        """That of its control; empty for an item."""
+        return self.control.kind if self.control_id and self.control else ""
+
 
 class Decision(models.Model):
     """The log of what was decided about raters and their pay."""
@@ -309,7 +341,7 @@ class Assessment(models.Model):
 
 
 class ProlificStudy(models.Model):
-    """A study's twin on Prolific. The token lies in a file, so that no dump of this holds it."""
+    """A study's twin on Prolific."""
 
     study = models.OneToOneField(Study, models.CASCADE)
     remote_id = models.CharField(max_length=64, blank=True)

@@ -8,7 +8,7 @@ import re
 import secrets
 from decimal import Decimal
 from enum import StrEnum
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, NamedTuple, TypeVar, get_args
 
 import msgspec
 from msgspec import Meta, Struct, field
@@ -16,6 +16,7 @@ from msgspec import Meta, Struct, field
 from metaeval.errors import InputError
 from metaeval.studies.criteria import UNSTORABLE
 
+MAX_PLACES = 100_000  # on Prolific
 CENT = Decimal("0.01")
 MINIMUM_HOURLY = {"GBP": Decimal("6.00"), "USD": Decimal("8.00")}  # Prolific's
 
@@ -59,7 +60,10 @@ class Platform(StrEnum):
 class Recruitment(Options):
     platform: Annotated[Platform, about("Raters come from")] = Platform.LINK
     max_raters: Annotated[
-        int, about("Most raters", "Newcomers are turned away after this many. 0: no cap.", ge=0)
+        int,
+        about(
+            "Most raters", "Newcomers are turned away after this many. 0: no cap.", ge=0, le=10**6
+        ),
     ] = 0
     id_parameter: Annotated[
         str, about("ID parameter", "The name under which another platform sends a worker's ID.")
@@ -157,6 +161,10 @@ class ExclusionRules(Options):
         about("Keep returned work", "Count and pay the answers of people who return or time out."),
     ] = False
 
+    @property
+    def are_set(self) -> bool:
+        return bool(self.failed_attention or self.failed_gold or self.min_seconds or self.flagged)
+
 
 class Pay(Options):
     currency: Annotated[str, about("Currency", "Three letters, such as GBP or USD.")] = "GBP"
@@ -197,7 +205,34 @@ class Pay(Options):
             setattr(self, name, abs(amount).quantize(CENT))
 
 
+# By the study's field that holds each.
+GROUPS: dict[str, type[Options]] = {
+    "recruitment": Recruitment,
+    "quality": Quality,
+    "exclusion": ExclusionRules,
+    "pay": Pay,
+}
+
 Group = TypeVar("Group", bound=Options)
+
+
+class Option(NamedTuple):
+    name: str
+    kind: type
+    optional: bool
+    title: str
+    description: str
+
+
+def simple_options(group: type[Options]) -> list[Option]:
+    """Those that one field of a form, or one option of a command, can hold."""
+    found = []
+    for each in msgspec.structs.fields(group):
+        kind, meta = get_args(each.type)
+        kinds = get_args(kind) or (kind,)
+        if kinds[0] is not Question:
+            found.append(Option(each.name, kinds[0], len(kinds) > 1, meta.title, meta.description))
+    return found
 
 
 def changed(options: Group, changes: Any) -> Group:

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from math import ceil
 
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import Count, F, Min, Q, QuerySet, Sum
 from django.db.models.functions import Least
 from django.utils import timezone
 
 from metaeval.studies.answers import counted_tasks
-from metaeval.studies.models import Item, Study, StudyState, Task, TaskState
+from metaeval.studies.models import Item, Outcome, Study, StudyState, Task, TaskState
 
 
 @dataclass(frozen=True)
@@ -30,10 +30,10 @@ def study_progress(study: Study) -> Progress:
     items = study.items.aggregate(
         all=Count("*"), complete=Count("pk", filter=Q(answers__gte=wanted))
     )
-    counted = counted_tasks(study).aggregate(all=Count("*"), ratings=Sum("score_count", default=0))
-    raters = study.raters.aggregate(
-        all=Count("*"), finished=Count("finished_at"), answered=Sum("answers", default=0)
-    )
+    scores = Sum("score_count", default=0) - Sum("unjudged", default=0)
+    counted = counted_tasks(study).aggregate(all=Count("*"), ratings=scores)
+    kept = Sum("answers", default=0, filter=~Q(outcome=Outcome.WITHDRAWN))
+    raters = study.raters.aggregate(all=Count("*"), finished=Count("finished_at"), answered=kept)
     return Progress(
         items=items["all"],
         complete_items=items["complete"],
@@ -46,6 +46,19 @@ def study_progress(study: Study) -> Progress:
         finished_raters=raters["finished"],
         raters_needed=max(wanted, ceil(items["all"] * wanted / study.items_per_rater)),
     )
+
+
+def answers_missing(study: Study) -> int:
+    short = study.items.filter(answers__lt=study.raters_per_item)
+    missing: int = short.aggregate(n=Sum(study.raters_per_item - F("answers"), default=0))["n"]
+    return missing
+
+
+def raters_to_finish(study: Study) -> int:
+    """The fewest newcomers who could give the missing answers."""
+    fewest_answers: int = study.items.aggregate(n=Min("answers"))["n"]
+    by_total = ceil(answers_missing(study) / study.items_per_rater)
+    return max(by_total, study.raters_per_item - fewest_answers)
 
 
 def is_collecting(study: Study) -> bool:

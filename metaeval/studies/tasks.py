@@ -2,6 +2,7 @@
 
 import io
 import tempfile
+import time
 from typing import Any
 
 import msgspec
@@ -9,14 +10,16 @@ from django.core.files import File
 from django.utils.text import slugify
 
 from metaeval.errors import InputError
-from metaeval.formats.spreadsheets import EXCEL_ENCODING
 from metaeval.jobs.execution import Attempt
 from metaeval.jobs.models import Job
 from metaeval.jobs.supervision import start_job
 from metaeval.studies.editing import draft_study
-from metaeval.studies.exporting import is_short_export, write_table
+from metaeval.studies.exporting import Table, is_short_export, write_table
 from metaeval.studies.importing import ImportOptions, import_outputs
 from metaeval.studies.models import Batch, Study, Upload
+from metaeval.studies.prolific.syncing import sync
+
+SHORT_ASSESSMENT_ANSWERS = 30_000
 
 
 def import_upload(
@@ -56,8 +59,28 @@ def start_export(study: Study, table: str) -> Job:
 def export_study(attempt: Attempt, study_id: int, table: str) -> None:
     study = Study.objects.get(pk=study_id)
     attempt.progress(0, f"Writing {table}.")
-    with io.TextIOWrapper(tempfile.TemporaryFile(), EXCEL_ENCODING, newline="") as text:
+    with io.TextIOWrapper(tempfile.TemporaryFile(), Table.encoding(table), newline="") as text:
         write_table(study, table, text, attempt.progress)
         text.flush()
         name = f"{attempt.job.pk}/{export_filename(study, table)}"
         attempt.job.file.save(name, File(text.buffer), save=False)
+
+
+def start_assessment(study: Study, page: str = "") -> Job:
+    short = study.tasks.count() <= SHORT_ASSESSMENT_ANSWERS
+    title = f"Assess the raters of {study.name}"
+    return start_job("quality", title, {"study_id": study.pk}, page=page, short=short)
+
+
+def assess_quality(attempt: Attempt, study_id: int) -> dict[str, Any]:
+    from metaeval.studies.quality.assessment import assess  # loads NumPy
+
+    began = time.monotonic()
+    found = assess(Study.objects.get(pk=study_id))
+    flagged = sum(bool(signs["flags"]) for signs in found.raters.values())
+    return {"alphas": found.alphas, "flagged": flagged, "seconds": time.monotonic() - began}
+
+
+def sync_prolific(attempt: Attempt, study_id: int) -> dict[str, Any]:
+    twin = sync(Study.objects.get(pk=study_id))
+    return {"status": twin.status, "submissions": twin.statuses}

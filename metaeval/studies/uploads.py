@@ -39,6 +39,12 @@ def keep_upload(file: UploadedFile, study: Study | None = None) -> Upload:
     return Upload.objects.create(file=file, name=file.name or "", study=study)
 
 
+def source_of(file: UploadedFile, encoding: str) -> Source:
+    """For a small table, which is read at once and not kept."""
+    assert file.file is not None
+    return Source(file.file, file.name or "", encoding)
+
+
 def preview_upload(upload: Upload, encoding: str) -> Preview:
     with upload.file.open("rb") as file:
         table = read_table(Source(file, upload.name, encoding), KNOWN_NAMES, preview=True)

@@ -16,7 +16,8 @@ function withDrafts(use) {
 }
 
 function saveDraft() {
-  const scores = [...form().querySelectorAll(":checked")].map((radio) => [radio.name, radio.value]);
+  const filled = [...form().querySelectorAll(":checked, textarea")];
+  const scores = filled.map((field) => [field.name, field.value]);
   withDrafts((storage, key) => storage.setItem(key, JSON.stringify(scores)));
 }
 
@@ -29,8 +30,8 @@ function restoreDraft() {
   });
 }
 
-function score(cell, digit) {
-  const radio = cell.querySelector(`[value="${digit}"]`);
+function score(cell, value) {
+  const radio = cell.querySelector(`[value="${value}"]`);
   if (!radio) return;
   radio.checked = true;
   saveDraft();
@@ -41,13 +42,15 @@ function score(cell, digit) {
 
 document.addEventListener("keydown", (event) => {
   if (!form() || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.target.matches("textarea")) return;
   const all = cells();
   const current = event.target.closest("fieldset");
   // The key's place serves layouts whose digit row types other characters, as Persian does.
   const digit = /^\d$/.test(event.key) ? event.key : event.code.match(/^Digit(\d)$/)?.[1];
-  if (digit && "digitKeys" in form().dataset) {
+  const value = event.key === "?" ? "none" : "digitKeys" in form().dataset && digit;
+  if (value) {
     const cell = current ?? all.find(isOpen);
-    if (cell && !event.repeat) score(cell, digit);
+    if (cell && !event.repeat) score(cell, value);
   } else if (event.key === "Backspace") {
     focusOn(current ? all[Math.max(all.indexOf(current) - 1, 0)] : all.at(-1));
   } else {
@@ -56,7 +59,7 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
-document.addEventListener("change", () => form() && saveDraft());
+document.addEventListener("input", () => form() && saveDraft());
 
 let sending = false;
 document.addEventListener("submit", async (event) => {

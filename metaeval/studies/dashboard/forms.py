@@ -8,7 +8,7 @@ from django import forms
 from metaeval.formats.columns import Columns
 from metaeval.formats.sources import ENCODINGS
 from metaeval.studies.criteria import MAX_CRITERIA, Criterion
-from metaeval.studies.editing import SETTINGS
+from metaeval.studies.editing import SETTINGS, system_names
 from metaeval.studies.importing import ImportOptions
 from metaeval.studies.models import Study
 
@@ -23,6 +23,20 @@ def study_form(*names: str) -> type[forms.Form]:
 NewStudyForm = study_form("name", "raters_per_item", "items_per_rater")
 SettingsForm = study_form(*SETTINGS)
 WordingForm = study_form("title", "consent", "instructions", "layout")
+
+
+def plan_form(study: Study, data: Any) -> forms.Form:
+    def choice(names: list[str], help_text: str) -> forms.ChoiceField:
+        choices = [("", "(none)"), *((name, name) for name in names)]
+        return forms.ChoiceField(choices=choices, required=False, help_text=help_text)
+
+    fields = {
+        "primary_criterion": choice(
+            [scale.name for scale in study.scales], "The one that decides."
+        ),
+        "primary_system": choice(system_names(study), "Tested against the rest."),
+    }
+    return type("PlanForm", (forms.Form,), fields)(data, initial=vars(study))
 
 
 class UploadForm(forms.Form):

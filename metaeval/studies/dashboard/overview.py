@@ -3,21 +3,22 @@
 import io
 from collections import Counter
 
-from django.db.models import Count, Max
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
-from metaeval.addresses import full_url
-from metaeval.formats.spreadsheets import EXCEL_ENCODING
+from metaeval.addresses import is_local
 from metaeval.paging import page_of
-from metaeval.studies.answers import counted_tasks
 from metaeval.studies.editing import obstacle_to_rewording
 from metaeval.studies.exporting import Table, is_short_export, write_table
 from metaeval.studies.models import Study
+from metaeval.studies.platforms import raters_link
 from metaeval.studies.progress import items_and_answers, study_progress, tasks_in_progress
+from metaeval.studies.quality.findings import agreement_warning
 from metaeval.studies.tasks import export_filename, start_export
+
+ON_OTHER_TABS = (Table.CHECKS, Table.PAY, Table.BONUSES)
 
 
 def study_list(request: HttpRequest) -> HttpResponse:
@@ -28,15 +29,18 @@ def study_list(request: HttpRequest) -> HttpResponse:
 
 def study_page(request: HttpRequest, study_id: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=study_id)
+    link = raters_link(study, request)
     context = {
         "study": study,
         "progress": study_progress(study),
-        "link": full_url(study.raters_path, request),
+        "link": link,
+        "link_is_local": is_local(link),
+        "warning": agreement_warning(study),
         "batches": [
             (batch, bool(batch.giveaways) and not obstacle_to_rewording(study, batch))
             for batch in study.batches.all()
         ],
-        "tables": Table.choices,
+        "tables": [each for each in Table.choices if each[0] not in ON_OTHER_TABS],
     }
     return render(request, "studies/overview.html", context)
 
@@ -47,20 +51,6 @@ def item_list(request: HttpRequest, study_id: int) -> HttpResponse:
     in_progress = Counter(tasks_in_progress(study).values_list("item", flat=True))
     context = {"study": study, "items": items, "in_progress": in_progress}
     return render(request, "studies/items.html", context)
-
-
-def rater_list(request: HttpRequest, study_id: int) -> HttpResponse:
-    study = get_object_or_404(Study, pk=study_id)
-    raters = page_of(request, study.raters.order_by("-pk"))
-    counted = counted_tasks(study).filter(rater__in=list(raters)).values("rater")
-    work = counted.annotate(counted=Count("*"), last=Max("answered_at"))
-    context = {
-        "study": study,
-        "raters": raters,
-        "work": {row["rater"]: row for row in work},
-        "rating_now": set(tasks_in_progress(study).values_list("rater", flat=True)),
-    }
-    return render(request, "studies/raters.html", context)
 
 
 @require_POST
@@ -74,7 +64,7 @@ def export(request: HttpRequest, study_id: int, table: str) -> HttpResponse:
     write_table(study, table, text)
     disposition = content_disposition_header(True, export_filename(study, table))
     return HttpResponse(
-        text.getvalue().encode(EXCEL_ENCODING),
+        text.getvalue().encode(Table.encoding(table)),
         content_type="text/csv; charset=utf-8",
         headers={"Content-Disposition": disposition},
     )

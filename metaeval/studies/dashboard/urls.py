@@ -1,12 +1,31 @@
 from django.urls import include, path
 
-from metaeval.studies.dashboard import changes, imports, overview, preview
+from metaeval.studies.dashboard import (
+    changes,
+    imports,
+    overview,
+    preview,
+    quality,
+    raters,
+    recruitment,
+)
 
 study_patterns = [
     path("", overview.study_page, name="study"),
     path("items/", overview.item_list, name="study-items"),
     path("items/add/", imports.upload_file, name="study-add-items"),
-    path("raters/", overview.rater_list, name="study-raters"),
+    path("raters/", raters.rater_list, name="study-raters"),
+    path("raters/assess/", raters.assess, name="study-assess"),
+    path("raters/<int:rater_id>/", raters.rater_page, name="study-rater"),
+    path("raters/<int:rater_id>/decide/", raters.decide, name="study-decide"),
+    path("pay/", raters.pay_page, name="study-pay"),
+    path("pay/bonuses-paid/", raters.bonuses_paid, name="study-bonuses-paid"),
+    path("pay/mturk/", recruitment.import_mturk_results, name="study-mturk-results"),
+    path("recruitment/", recruitment.recruitment_page, name="study-recruitment"),
+    path("recruitment/invite/", recruitment.invite, name="study-invite"),
+    path("recruitment/prolific/<slug:action>/", recruitment.prolific, name="study-prolific"),
+    path("quality/", quality.quality_page, name="study-quality"),
+    path("quality/items/", quality.set_controls, name="study-controls"),
     path("export/<slug:table>/", overview.export, name="study-export"),
     path("wording/", changes.wording_page, name="study-wording"),
     path("settings/", changes.settings_page, name="study-settings"),

@@ -1,3 +1,6 @@
+from typing import Any
+
+import django.core.validators
 import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
@@ -7,7 +10,7 @@ import metaeval.studies.models
 import metaeval.studies.options
 
 
-def fill_new_columns(apps, schema_editor):
+def fill_new_columns(apps: Any, schema_editor: Any) -> None:
     tasks, raters = (apps.get_model("studies", name).objects for name in ("Task", "Rater"))
     tasks.update(arrival=models.F("place"))
     for rater in raters.all():
@@ -220,6 +223,14 @@ class Migration(migrations.Migration):
             model_name="task",
             name="unjudged",
             field=models.PositiveIntegerField(default=0),
+        ),
+        migrations.AlterField(
+            model_name="study",
+            name="consent",
+            field=models.TextField(
+                default="You are invited to rate short texts for a research study. Some of them may have been written by a computer.\n\nWe store your participant ID, your answers and the times at which you gave them, but not your IP address. Results may be published, and ratings may be shared without your ID.\n\nTaking part is voluntary. You can stop at any time by closing this page. To have your answers deleted, use the link at the foot of any later page.",
+                validators=[django.core.validators.MaxLengthValidator(50000)],
+            ),
         ),
         migrations.AlterField(
             model_name="task",

@@ -1,5 +1,6 @@
-"""`metaeval study ...`. These work in their own process, with no server or worker."""
+"""Creating, running and exporting a study."""
 
+import getpass
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,6 +13,18 @@ from metaeval.errors import InputError
 
 if TYPE_CHECKING:
     from metaeval.studies.models import Study
+
+TABLES = [
+    "ratings",
+    "outputs",
+    "raters",
+    "comments",
+    "background",
+    "checks",
+    "decisions",
+    "pay",
+    "bonuses",
+]
 
 
 def import_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -31,6 +44,12 @@ def import_options(command: Callable[..., None]) -> Callable[..., None]:
     return column(encoding(language(keep_form(command))))
 
 
+def plan_options(command: Callable[..., None]) -> Callable[..., None]:
+    criterion = click.option("--primary-criterion", help="Fixed before launch.")
+    system = click.option("--primary-system", help="Tested against the rest. Fixed before launch.")
+    return criterion(system(command))
+
+
 @click.group()
 def study() -> None:
     """Create, run and report on rating studies."""
@@ -48,15 +67,16 @@ def study() -> None:
 @click.option("--criteria", type=EXISTING_FILE, help="JSON. Default: the four metaphor criteria.")
 @click.option("--instructions", type=EXISTING_FILE, help="Plain text.")
 @click.option("--consent", type=EXISTING_FILE, help="Plain text.")
+@plan_options
 @import_options
 def create(outputs: Path, **options: Any) -> None:
     """Create a study from a table of OUTPUTS, and print the raters' link."""
     start_django()
     from metaeval.addresses import full_url
-    from metaeval.studies.editing import SETTINGS, WORDING, draft_study
+    from metaeval.studies.editing import PLAN, SETTINGS, WORDING, draft_study
 
-    given = {name: options.pop(name) for name in ("state", *SETTINGS, *WORDING)}
-    fields = {name: _field(name, value) for name, value in given.items() if value is not None}
+    given = {name: options.pop(name) for name in ("state", *SETTINGS, *WORDING, *PLAN)}
+    fields = {name: read_field(name, value) for name, value in given.items() if value is not None}
     created = draft_study(**fields)
     _import(created, outputs, **options)
     click.echo("Each rater adds ?participant= and their ID to this link.", err=True)
@@ -79,9 +99,10 @@ def add(name: str, outputs: Path, **options: Any) -> None:
 @click.option("--raters-per-item", type=int)
 @click.option("--items-per-rater", type=int)
 @click.option("--lease-minutes", type=int)
-def set_numbers(name: str, **numbers: int | None) -> None:
-    """Change a study's numbers, also while it runs."""
-    _update(name, **{field: value for field, value in numbers.items() if value is not None})
+@plan_options
+def set_fields(name: str, **fields: Any) -> None:
+    """Change a study's numbers, also while it runs, or its plan before launch."""
+    _update(name, **{field: value for field, value in fields.items() if value is not None})
 
 
 def _state_command(verb: str, state: str, help_text: str) -> None:
@@ -102,8 +123,8 @@ def list_studies() -> None:
     start_django()
     from tabulate import tabulate
 
-    from metaeval.addresses import full_url
     from metaeval.studies.models import Study
+    from metaeval.studies.platforms import raters_link
     from metaeval.studies.progress import items_and_answers
 
     studies = list(Study.objects.all())
@@ -112,22 +133,21 @@ def list_studies() -> None:
     for each in studies:
         items, answers = totals[each.pk]
         progress = f"{answers} of {items * each.raters_per_item}"
-        rows.append((each.name, each.state, progress, full_url(each.raters_path)))
+        rows.append((each.name, each.state, progress, raters_link(each)))
     click.echo(tabulate(rows, ("Study", "State", "Answers", "Link"), disable_numparse=bool(rows)))
 
 
 @study.command()
 @click.argument("name")
 @click.option("--all", "everything", is_flag=True, help="Include ratings that do not count.")
-@click.option("--table", type=click.Choice(["ratings", "outputs", "raters"]), default="ratings")
+@click.option("--table", type=click.Choice(TABLES), default="ratings")
 @output_option
 def export(name: str, everything: bool, table: str, output: Path | None) -> None:
-    """Write a study's ratings as CSV."""
+    """Write a study's ratings, or another of its tables, as CSV."""
     found = find_study(name)
-    from metaeval.formats.spreadsheets import EXCEL_ENCODING
     from metaeval.studies.exporting import Table, write_table
 
-    with destination(output, EXCEL_ENCODING) as file:
+    with destination(output, Table.encoding(table)) as file:
         write_table(found, Table.ALL_RATINGS if everything and table == "ratings" else table, file)
 
 
@@ -139,6 +159,11 @@ def find_study(name: str) -> "Study":
     if found is None:
         raise InputError(f"There is no study named '{name}'. `study list` shows the names.")
     return found
+
+
+def user_name() -> str:
+    """For the log of decisions."""
+    return f"{getpass.getuser()}, by command"
 
 
 def _update(name: str, /, **fields: Any) -> None:
@@ -153,7 +178,7 @@ def _update(name: str, /, **fields: Any) -> None:
     )
 
 
-def _field(name: str, value: Any) -> Any:
+def read_field(name: str, value: Any) -> Any:
     """A study's field from its option, which may name a file."""
     import msgspec
 
@@ -164,7 +189,7 @@ def _field(name: str, value: Any) -> Any:
     try:
         with value.open("rb") as file:
             text = Source(file, value.name).read_text()
-        return msgspec.json.decode(text) if name == "criteria" else text
+        return msgspec.json.decode(text) if name in ("criteria", "questions") else text
     except (InputError, msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"{value}: {error}") from error
 

@@ -6,21 +6,43 @@ import msgspec
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from metaeval.addresses import full_url
 from metaeval.api import Strict
 from metaeval.formats.columns import Columns
 from metaeval.studies.criteria import Criterion
-from metaeval.studies.editing import SETTINGS, WORDING
+from metaeval.studies.editing import PLAN, SETTINGS, WORDING
 from metaeval.studies.exporting import Table
 from metaeval.studies.importing import ImportOptions
-from metaeval.studies.models import Batch, Item, Rater, Study
+from metaeval.studies.models import Batch, Item, Study
+from metaeval.studies.options import GROUPS
+from metaeval.studies.platforms import raters_link
+
+EDITABLE = ("state", *SETTINGS, *WORDING, *PLAN, *GROUPS)
 
 
 def schema_of(struct: type) -> dict[str, Any]:
-    schema = msgspec.json.schema_components([struct])[1][struct.__name__]
-    for part in schema["properties"].values():
-        part.pop("propertyNames", None)  # OpenAPI 3.0 lacks it
-    return {key: value for key, value in schema.items() if value}
+    """In the dialect of OpenAPI 3.0, with no references."""
+    parts = msgspec.json.schema_components([struct], ref_template="{name}")[1]
+
+    def inlined(node: Any) -> Any:
+        if not isinstance(node, dict):
+            return node
+        node = parts.get(node.get("$ref", ""), {}) | node
+        if "anyOf" in node:
+            node = node["anyOf"][0] | node | {"nullable": True}
+        lacking = ("$ref", "anyOf", "propertyNames")
+        return {k: inlined(v) for k, v in node.items() if k not in lacking and v not in ([], None)}
+
+    schema: dict[str, Any] = inlined(parts[struct.__name__])
+    return schema
+
+
+def options_field(group: str) -> serializers.Field:
+    @extend_schema_field(schema_of(GROUPS[group]))
+    class OptionsField(serializers.JSONField):
+        def to_representation(self, value: Any) -> Any:
+            return msgspec.to_builtins(value)
+
+    return OptionsField(required=False, help_text="Options that are left out stay as they are.")
 
 
 @extend_schema_field({"type": "array", "items": schema_of(Criterion)})
@@ -37,17 +59,24 @@ class ColumnsField(serializers.JSONField):
             raise serializers.ValidationError(str(error)) from error
 
 
-class StudySerializer(Strict, serializers.ModelSerializer):
+class StudyFields(Strict, serializers.ModelSerializer):
     criteria = CriteriaField(required=False)
-    link = serializers.SerializerMethodField(help_text="Raters add `?participant=` and their ID.")
+    recruitment = options_field("recruitment")
+    quality = options_field("quality")
+    exclusion = options_field("exclusion")
+    pay = options_field("pay")
+
+
+class StudySerializer(StudyFields):
+    link = serializers.SerializerMethodField(help_text="On an open link, add `?participant=ID`.")
 
     class Meta:
         model = Study
-        fields = ["id", "state", "link", *SETTINGS, *WORDING, "simulated", "created_at"]
+        fields = ["id", "link", *EDITABLE, "simulated", "created_at"]
         read_only_fields = ["simulated", "created_at"]
 
     def get_link(self, study: Study) -> str:
-        return full_url(study.raters_path, self.context["request"])
+        return raters_link(study, self.context["request"])
 
 
 class ImportSerializer(Strict):
@@ -65,24 +94,13 @@ class ImportSerializer(Strict):
         return ImportOptions(**{k: v for k, v in self.validated_data.items() if k in names})
 
 
-class NewStudySerializer(ImportSerializer, serializers.ModelSerializer):
-    criteria = CriteriaField(required=False)
-
+class NewStudySerializer(ImportSerializer, StudyFields):
     class Meta:
         model = Study
-        fields = [
-            "file",
-            "columns",
-            "encoding",
-            "language",
-            "keep_form",
-            "state",
-            *SETTINGS,
-            *WORDING,
-        ]
+        fields = ["file", "columns", "encoding", "language", "keep_form", *EDITABLE]
 
     def study_fields(self) -> dict[str, Any]:
-        return {k: v for k, v in self.validated_data.items() if k in ("state", *SETTINGS, *WORDING)}
+        return {k: v for k, v in self.validated_data.items() if k in EDITABLE}
 
 
 class ExportSerializer(Strict):
@@ -100,6 +118,7 @@ class ProgressSerializer(serializers.Serializer):
     raters = serializers.IntegerField()
     finished_raters = serializers.IntegerField()
     raters_needed = serializers.IntegerField()
+    agreement_warning = serializers.CharField(help_text="Empty unless agreement is near zero.")
 
 
 class BatchSerializer(serializers.ModelSerializer):
@@ -122,9 +141,3 @@ class ItemSerializer(serializers.ModelSerializer):
     class Meta:
         model = Item
         fields = ["key", "prompt", "verb", "language", "outputs", "shown", "answers"]
-
-
-class RaterSerializer(serializers.ModelSerializer):
-    class Meta:
-        model = Rater
-        fields = ["participant", "code", "answers", "consented_at", "finished_at"]

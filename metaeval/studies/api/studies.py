@@ -6,17 +6,24 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from metaeval.api import PagedActions, validated
+from metaeval.api import validated
 from metaeval.jobs.api import JobSerializer, job_response
-from metaeval.studies import editing, serializers
+from metaeval.studies import editing
+from metaeval.studies.api import serializers
+from metaeval.studies.api.crowds import PlatformActions, RaterActions
 from metaeval.studies.models import Study
 from metaeval.studies.progress import study_progress
+from metaeval.studies.quality.findings import agreement_warning
 from metaeval.studies.tasks import start_export
 from metaeval.studies.uploads import keep_upload, start_import
 
 
 class StudyViewSet(
-    PagedActions, mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.DestroyModelMixin
+    RaterActions,
+    PlatformActions,
+    mixins.ListModelMixin,
+    mixins.RetrieveModelMixin,
+    mixins.DestroyModelMixin,
 ):
     """Rating studies."""
 
@@ -35,7 +42,7 @@ class StudyViewSet(
         return self._import(posted, None, posted.study_fields())
 
     def partial_update(self, request: Request, pk: int) -> Response:
-        """Change settings or wording, or set `state` to open, paused or closed."""
+        """Change settings, wording or options, or set `state` to open, paused or closed."""
         study = self.get_object()
         posted = self.get_serializer(study, data=request.data, partial=True)
         posted.is_valid(raise_exception=True)
@@ -49,7 +56,9 @@ class StudyViewSet(
     @action(detail=True)
     def progress(self, request: Request, pk: int) -> Response:
         """How far the study has come."""
-        return Response(serializers.ProgressSerializer(study_progress(self.get_object())).data)
+        study = self.get_object()
+        progress = vars(study_progress(study)) | {"agreement_warning": agreement_warning(study)}
+        return Response(serializers.ProgressSerializer(progress).data)
 
     @extend_schema(responses=serializers.ItemSerializer(many=True))
     @action(detail=True)
@@ -74,12 +83,6 @@ class StudyViewSet(
     def imports(self, request: Request, pk: int) -> Response:
         """The imported files, and what was noticed in each."""
         return self.paged(self.get_object().batches.all(), serializers.BatchSerializer)
-
-    @extend_schema(responses=serializers.RaterSerializer(many=True))
-    @action(detail=True)
-    def raters(self, request: Request, pk: int) -> Response:
-        """Everyone who consented, with their completion code."""
-        return self.paged(self.get_object().raters.order_by("pk"), serializers.RaterSerializer)
 
     @extend_schema(request=serializers.ExportSerializer, responses={202: JobSerializer})
     @action(detail=True, methods=["post"])

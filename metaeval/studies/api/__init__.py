@@ -1,0 +1,3 @@
+from metaeval.studies.api.studies import StudyViewSet
+
+__all__ = ["StudyViewSet"]

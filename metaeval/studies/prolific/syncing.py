@@ -1,0 +1,110 @@
+"""Bringing a study in line with what Prolific says of its submissions."""
+
+from collections import Counter, defaultdict
+from datetime import timedelta
+
+from django.utils import timezone
+
+from metaeval.studies.assignment import release
+from metaeval.studies.locking import locked_study
+from metaeval.studies.membership import BY_PLATFORM, set_excluded
+from metaeval.studies.models import ENDED, ProlificStudy, Rater, Study, StudyState, Submission
+from metaeval.studies.options import Platform
+from metaeval.studies.platforms.prolific_client import Client, ProlificError, RemoteSubmission
+from metaeval.studies.progress import is_collecting
+from metaeval.studies.prolific.connection import note_remote, twin_of
+
+# Approval takes Prolific a while. One that has not shown by then is offered to a person again.
+APPROVAL_TIME = timedelta(minutes=15)
+IN_PROGRESS = ("RESERVED", "ACTIVE")
+
+
+def sync(study: Study) -> ProlificStudy:
+    twin = twin_of(study)
+    twin.tried_at, twin.error = timezone.now(), ""
+    try:
+        _sync(twin, Client(twin))
+        twin.synced_at = twin.tried_at
+    except ProlificError as error:
+        twin.error = str(error)
+        raise
+    finally:
+        twin.save(update_fields=["tried_at", "synced_at", "error", "statuses", "strangers"])
+    return twin
+
+
+def _sync(twin: ProlificStudy, client: Client) -> None:
+    began = timezone.now()
+    note_remote(twin, client.study())
+    # Read first: whoever arrives while the list is on its way cannot be expected in it.
+    raters = list(twin.study.raters.filter(platform=Platform.PROLIFIC))
+    submissions = client.submissions()
+    listed = defaultdict(list)
+    for submission in submissions:
+        listed[submission.folded_id].append(submission)
+    found = {rater.pk: _submission_of(rater, listed[rater.folded_id], client) for rater in raters}
+    with locked_study(twin.study.key) as study:
+        for rater in study.raters.filter(platform=Platform.PROLIFIC):
+            if rater.pk in found:
+                _follow(study, rater, found[rater.pk])
+        awaiting = study.raters.filter(platform_status=Submission.AWAITING_REVIEW)
+        awaiting.filter(approval_sent_at__lt=began - APPROVAL_TIME).update(approval_sent_at=None)
+        known = set(study.raters.values_list("folded_id", flat=True))
+    twin.statuses = dict(Counter(submission.status for submission in submissions))
+    twin.strangers = sum(
+        each.status == Submission.AWAITING_REVIEW and each.folded_id not in known
+        for each in submissions
+    )
+    if twin.status == "ACTIVE" and not _wants_raters(study):
+        client.transition("PAUSE")
+        note_remote(twin, client.study())
+
+
+def _submission_of(
+    rater: Rater, listed: list[RemoteSubmission], client: Client
+) -> RemoteSubmission | None:
+    if listed:  # someone who returned one may have begun another
+        return min(listed, key=lambda each: (each.status in ENDED, each.id != rater.submission))
+    if rater.platform_status == Submission.NOT_LISTED:
+        return None
+    # A list that changes while it is paged through can skip a row.
+    return client.find_submission(rater.participant, rater.submission)
+
+
+def _follow(study: Study, rater: Rater, submission: RemoteSubmission | None) -> None:
+    """Only a change of status acts, so a researcher's own decision stands."""
+    status = submission.status if submission else Submission.NOT_LISTED
+    name = submission.id[:200] if submission else rater.submission
+    if (status, name) == (rater.platform_status, rater.submission):
+        return
+    rater.platform_status, rater.submission = status, name
+    rater.save(update_fields=["platform_status", "submission"])
+    if status in ENDED:
+        release(rater.tasks.all())
+    reason = f"Their submission is {status.lower()} on Prolific."
+    if _is_dropped(study, rater):
+        if rater.answers and not rater.outcome:
+            set_excluded(study, rater, True, by=BY_PLATFORM, reason=reason)
+    elif rater.excluded and status != Submission.REJECTED:
+        last = rater.decisions.filter(action="excluded").first()
+        if last and last.by == BY_PLATFORM:
+            set_excluded(study, rater, False, by=BY_PLATFORM, reason=reason)
+
+
+def _is_dropped(study: Study, rater: Rater) -> bool:
+    """Someone who finished and only failed to click in time has done the work."""
+    status = rater.platform_status
+    left = status == Submission.RETURNED or (
+        status == Submission.TIMED_OUT and not rater.finished_at
+    )
+    return status == Submission.NOT_LISTED or (left and not study.exclusion.keep_returned)
+
+
+def _wants_raters(study: Study) -> bool:
+    if study.state != StudyState.OPEN:
+        return False
+    # Those still at it may yet time out, which would reopen their places.
+    unsettled = study.raters.filter(
+        platform_status__in=IN_PROGRESS, finished_at=None, answers__gt=0
+    )
+    return is_collecting(study) or unsettled.exists()

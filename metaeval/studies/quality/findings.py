@@ -1,0 +1,93 @@
+"""What is known of raters' work, for pages, the API and commands."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db.models import Count, Max
+from django.utils import timezone
+
+from metaeval.studies.answers import counted_tasks
+from metaeval.studies.models import Assessment, Rater, Study
+from metaeval.studies.platforms import platform_of
+from metaeval.studies.progress import tasks_in_progress
+from metaeval.studies.quality.controls import checks_each
+from metaeval.studies.quality.rules import CheckRecord, check_records
+
+NEAR_ZERO_ALPHA = 0.1
+
+
+@dataclass(frozen=True)
+class Work:
+    rater: Rater
+    state: str
+    code: str
+    counted: int
+    last_counted_at: datetime | None
+    checks: CheckRecord
+    sameness: float | None
+    agreement: float | None
+    flags: dict[str, str]  # kind -> reason
+
+
+def work_of(study: Study, raters: Collection[Rater]) -> list[Work]:
+    counted = counted_tasks(study).filter(rater__in=raters).values_list("rater")
+    totals = {row[0]: row[1:] for row in counted.annotate(Count("pk"), Max("answered_at"))}
+    rating_now = set(tasks_in_progress(study).values_list("rater", flat=True))
+    assessment = Assessment.objects.filter(study=study).first()
+    records, (attention, _) = check_records(study, raters), checks_each(study)
+    work = []
+    for rater in raters:
+        signs = assessment.raters.get(str(rater.pk), {}) if assessment else {}
+        state = "rating" if rater.pk in rating_now else "finished" if rater.finished_at else "away"
+        answers, last = totals.get(rater.pk, (0, None))
+        work.append(
+            Work(
+                rater,
+                state=rater.outcome or state,
+                code=platform_of(rater.platform).code(study, rater),
+                counted=answers,
+                last_counted_at=last,
+                checks=records[rater.pk],
+                sameness=signs.get("sameness"),
+                agreement=signs.get("agreement"),
+                flags=_check_flags(records[rater.pk], attention) | signs.get("flags", {}),
+            )
+        )
+    return work
+
+
+def agreement_warning(study: Study) -> str:
+    alphas = Assessment.objects.filter(study=study).values_list("alphas", flat=True).first() or {}
+    low = [f"{name} ({alpha:.2f})" for name, alpha in alphas.items() if alpha < NEAR_ZERO_ALPHA]
+    if not low:
+        return ""
+    return (
+        f"Raters' agreement (Krippendorff's alpha) is near zero on {', '.join(low)}, so these "
+        "ratings are mostly noise. Look at the instructions and the raters before you spend more."
+    )
+
+
+def needs_assessment(study: Study) -> bool:
+    last = Assessment.objects.filter(study=study).values("made_at", "revision").first()
+    raters = study.raters.filter(answers__gt=0)
+    if last is None:
+        return raters.exists()
+    if last["revision"] != study.revision or raters.filter(seen_at__gte=last["made_at"]).exists():
+        return True
+    # Rules reach a rater who has left only once their lease has run out.
+    lease = timedelta(minutes=study.lease_minutes)
+    since = (last["made_at"] - lease, timezone.now() - lease)
+    return (
+        study.exclusion.are_set and raters.filter(finished_at=None, seen_at__range=since).exists()
+    )
+
+
+def _check_flags(record: CheckRecord, attention_each: int) -> dict[str, str]:
+    """One slip in several checks happens to careful people too."""
+    flags = {}
+    if record.failed_attention >= (1 if attention_each == 1 else 2):
+        flags["attention"] = record.attention_in_words
+    if record.failed_gold >= 2:
+        flags["gold"] = record.gold_in_words
+    return flags

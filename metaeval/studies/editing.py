@@ -91,7 +91,7 @@ def set_controls(study: Study, controls: list[Control]) -> list[Control]:
 def check_launch(study: Study) -> None:
     if study.recruitment.platform.is_crowd:
         public_url()
-    if not study.pk or not study.raters.exists():
+    if not study.pk or not study.raters.exists():  # later, neither rules nor checks can change
         refuse_idle_rules(study)
 
 

@@ -200,6 +200,8 @@ class Outcome(models.TextChoices):
 class Submission(models.TextChoices):
     """What a platform says of a rater's work. Any other status is stored, and changes nothing."""
 
+    RESERVED = "RESERVED"
+    ACTIVE = "ACTIVE"
     AWAITING_REVIEW = "AWAITING REVIEW"
     APPROVED = "APPROVED"
     PARTIALLY_APPROVED = "PARTIALLY APPROVED"
@@ -210,6 +212,7 @@ class Submission(models.TextChoices):
     NOT_LISTED = "NOT LISTED"
 
 
+IN_PROGRESS = (Submission.RESERVED, Submission.ACTIVE)
 ENDED = (Submission.REJECTED, Submission.RETURNED, Submission.TIMED_OUT, Submission.NOT_LISTED)
 
 

@@ -120,10 +120,13 @@ def test_invitations_switch_the_open_link_off():
     ann, bob = invitations.invite(study, ["Ann", "Bob", "", "ann"])
     assert invitations.invite(study, ["ANN"]) == [ann]
     assert Visitor(study, invitation=ann.key).begin().finish().code
+    begun = Visitor(study, invitation=bob.key).begin()
     invitations.revoke(study, ["bob"])
+    invitations.invite(study, ["bob"])
+    assert begun.answer().heading == "This study is by invitation"
     for refused in (Visitor(study, "ann"), Visitor(study, invitation=bob.key), early.begin()):
         assert refused.heading == "This study is by invitation"
-    assert study.raters.count() == 1
+    assert study.raters.count() == 2
 
 
 def test_a_cap_turns_newcomers_away_but_an_idler_holds_no_place():

@@ -218,10 +218,22 @@ def test_the_token_and_ip_addresses_reach_no_page_table_or_row(prolific, researc
     seen += [str(exported(study, table)) for table in Table.values] + [caplog.text]
     seen += [serializers.serialize("json", model.objects.all()) for model in apps.get_models()]
     assert not [text for text in seen if TOKEN in text or PARTICIPANTS_IP in text]
+    assert "127.0.0.1" not in "".join(seen)  # the raters' own address
     assert study.token_path.stat().st_mode & 0o777 == 0o600
     unused = drafted(name="unused")
     delete_study(unused)
     assert not unused.token_path.exists()
+
+
+def test_the_default_for_more_places_is_the_shortfall(prolific):
+    study = drafted(raters_per_item=2)
+    create_draft(study)
+    spend(study, "publish")
+    finish(study, prolific, "ann")
+    with pytest.raises(InputError, match="suffice"):
+        make_offer(study, "add-places")
+    decide(study, "ann", "exclude", by="ada")
+    assert spend(study, "add-places").summary.startswith("Add 1 to the 2 places")
 
 
 def test_a_sync_is_due_each_minute_but_never_queued_twice(prolific):

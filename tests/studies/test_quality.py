@@ -95,7 +95,7 @@ def test_checks_look_like_items_and_fall_at_different_places():
 
 
 def test_a_nonsense_check_has_no_midpoint_and_either_disagreement_passes():
-    study = make_study(items_per_rater=1)
+    study = make_study(items_per_rater=1, quality={"cannot_judge": True})
     add_controls(study, HEADER + "nonsense,n,I live on the Sun.\n")
     for score in (1, 2, 3):
         rater = Visitor(study, score).begin().answer()

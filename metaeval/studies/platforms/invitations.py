@@ -23,10 +23,12 @@ MAX_AT_ONCE = 5000
 class Invitations(OpenLink):
     def identify(self, study: Study, query: QueryDict) -> Visitor | Refusal:
         invitation = study.invitations.filter(key=id_in(query, "invitation")).first()
-        return Visitor(invitation.participant) if invitation else Refusal.NOT_INVITED
+        if invitation is None:
+            return Refusal.NOT_INVITED
+        return Visitor(invitation.participant, invitation=invitation.key)
 
     def refusal(self, study: Study, visitor: Visitor) -> Refusal | None:
-        invited = study.invitations.filter(folded_id=visitor.participant.casefold()).exists()
+        invited = study.invitations.filter(key=visitor.invitation).exists()
         return None if invited else Refusal.NOT_INVITED
 
     def way_back(

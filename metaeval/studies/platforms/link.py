@@ -22,6 +22,7 @@ class Visitor(NamedTuple):
     participant: str
     submission: str = ""  # the platform's name for this piece of work
     sandbox: bool = False  # they came from MTurk's test site
+    invitation: str = ""
 
 
 class Refusal(Enum):
@@ -67,7 +68,7 @@ class OpenLink:
         return Visitor(participant) if participant else Refusal.NO_ID
 
     def refusal(self, study: Study, visitor: Visitor) -> Refusal | None:
-        """For a newcomer, whose page may date from before the study's recruitment changed."""
+        """Why a page that they had open no longer lets them in."""
         return None
 
     def code(self, study: Study, rater: Rater) -> str:

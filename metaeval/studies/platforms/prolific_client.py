@@ -58,7 +58,7 @@ class RemoteStudy(Struct):
     status: str = ""
     total_available_places: float = 0
     reward: float | None = None  # in cents
-    external_study_url: str = ""
+    external_study_url: str | None = None
     completion_codes: list[dict[str, Any]] = []
 
 

@@ -11,8 +11,8 @@ from django.utils.html import linebreaks
 from metaeval.addresses import public_url
 from metaeval.errors import InputError
 from metaeval.studies.locking import locked_study
-from metaeval.studies.models import ProlificStudy, Study
-from metaeval.studies.options import Platform, changed
+from metaeval.studies.models import ENDED, IN_PROGRESS, ProlificStudy, Study
+from metaeval.studies.options import MAX_PLACES, Platform, changed
 from metaeval.studies.platforms.link import Ending
 from metaeval.studies.platforms.prolific import PARAMETERS
 from metaeval.studies.platforms.prolific_client import ID, Client, ProlificError, RemoteStudy
@@ -65,8 +65,12 @@ def twin_of(study: Study, *, drafted: bool = True) -> ProlificStudy:
 
 
 def places_needed(study: Study) -> int:
+    """Beyond those on Prolific that are still free or in use."""
     places = ceil(raters_to_finish(study) * (SPARE_PLACES if study.exclusion.are_set else 1))
-    return max(1, min(places, study.recruitment.max_raters or places))
+    twin = ProlificStudy.objects.filter(study=study).first() or ProlificStudy()
+    used = sum(n for status, n in twin.statuses.items() if status not in (*ENDED, *IN_PROGRESS))
+    total = min(used + places, study.recruitment.max_raters or MAX_PLACES)
+    return max(0, total - twin.places)
 
 
 def create_draft(study: Study, places: int | None = None) -> ProlificStudy:
@@ -75,7 +79,7 @@ def create_draft(study: Study, places: int | None = None) -> ProlificStudy:
         raise InputError(f"The study already has its twin on Prolific, {twin.remote_id}.")
     if not study.pay.reward:
         raise InputError("Set the reward first: Prolific needs one.")
-    fields, client = _draft_fields(study, places or places_needed(study)), Client(twin)
+    fields, client = _draft_fields(study, places or places_needed(study) or 1), Client(twin)
     claim_request(twin)
     try:
         remote = client.create_study(fields)
@@ -101,7 +105,7 @@ def check_twin(study: Study, remote: RemoteStudy) -> None:
     """A wrong link or code on Prolific would waste every participant's time."""
     link = _link(study)
     wanted = (link.partition("?")[0], "PROLIFIC_PID=", "SESSION_ID=")
-    if not all(part in remote.external_study_url for part in wanted):
+    if not all(part in (remote.external_study_url or "") for part in wanted):
         raise InputError(f"The study on Prolific has another link. Set it to {link}")
     theirs = [code.get("code") for code in remote.completion_codes]
     for ending, code in study.recruitment.codes.items():

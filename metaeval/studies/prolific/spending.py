@@ -14,9 +14,7 @@ from metaeval.studies.platforms.prolific_client import Client, ProlificError
 from metaeval.studies.prolific.connection import (
     check_twin,
     claim_request,
-    note_remote,
     places_needed,
-    twin_of,
 )
 from metaeval.studies.prolific.syncing import sync
 
@@ -43,20 +41,20 @@ def make_offer(study: Study, action: str, places: int | None = None) -> Offer:
     """What the action would do, by Prolific's present figures. It sends nothing that costs."""
     if action not in ACTIONS:
         raise InputError(f"'{action}' is none of {', '.join(ACTIONS)}.")
+    twin = sync(study)
     if action == "approve":
-        return _approval(sync(study))
-    twin = twin_of(study)
-    remote = Client(twin).study()
-    note_remote(twin, remote)
+        return _approval(twin)
     if action == "add-places":
         places = places or places_needed(study)
+        if not places:
+            raise InputError("The places on Prolific suffice. Name a number to add more anyway.")
         summary = f"Add {places:,} to the {twin.places:,} places on Prolific, {_cost(twin, places)}"
         return Offer(action, summary, twin, places)
     if twin.status not in TRANSITIONS:
         raise InputError(
             f"The study is {twin.status.lower()} on Prolific, so it cannot be started."
         )
-    check_twin(study, remote)
+    check_twin(study, Client(twin).study())
     check_launch(study)
     summary = f"Open the study, and offer its {twin.places:,} places on Prolific, "
     return Offer(action, summary + _cost(twin, twin.places), twin)

@@ -5,18 +5,26 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from metaeval.studies.assignment import release
+from metaeval.studies.assignment import has_enough_raters, release
 from metaeval.studies.locking import locked_study
 from metaeval.studies.membership import BY_PLATFORM, set_excluded
-from metaeval.studies.models import ENDED, ProlificStudy, Rater, Study, StudyState, Submission
+from metaeval.studies.models import (
+    ENDED,
+    IN_PROGRESS,
+    ProlificStudy,
+    Rater,
+    Study,
+    StudyState,
+    Submission,
+)
 from metaeval.studies.options import Platform
 from metaeval.studies.platforms.prolific_client import Client, ProlificError, RemoteSubmission
 from metaeval.studies.progress import is_collecting
 from metaeval.studies.prolific.connection import note_remote, twin_of
+from metaeval.studies.quality.findings import needs_assessment
 
 # Approval takes Prolific a while. One that has not shown by then is offered to a person again.
 APPROVAL_TIME = timedelta(minutes=15)
-IN_PROGRESS = ("RESERVED", "ACTIVE")
 
 
 def sync(study: Study) -> ProlificStudy:
@@ -35,7 +43,6 @@ def sync(study: Study) -> ProlificStudy:
 
 def _sync(twin: ProlificStudy, client: Client) -> None:
     began = timezone.now()
-    note_remote(twin, client.study())
     # Read first: whoever arrives while the list is on its way cannot be expected in it.
     raters = list(twin.study.raters.filter(platform=Platform.PROLIFIC))
     submissions = client.submissions()
@@ -55,6 +62,7 @@ def _sync(twin: ProlificStudy, client: Client) -> None:
         each.status == Submission.AWAITING_REVIEW and each.folded_id not in known
         for each in submissions
     )
+    note_remote(twin, client.study())
     if twin.status == "ACTIVE" and not _wants_raters(study):
         client.transition("PAUSE")
         note_remote(twin, client.study())
@@ -103,8 +111,8 @@ def _is_dropped(study: Study, rater: Rater) -> bool:
 def _wants_raters(study: Study) -> bool:
     if study.state != StudyState.OPEN:
         return False
-    # Those still at it may yet time out, which would reopen their places.
-    unsettled = study.raters.filter(
-        platform_status__in=IN_PROGRESS, finished_at=None, answers__gt=0
-    )
-    return is_collecting(study) or unsettled.exists()
+    if is_collecting(study) and not has_enough_raters(study):
+        return True
+    # Places reopen if someone who is still at it times out, or a rule has yet to exclude someone.
+    at_work = study.raters.filter(platform_status__in=IN_PROGRESS, finished_at=None, outcome="")
+    return at_work.exists() or (study.exclusion.flagged and needs_assessment(study))

@@ -21,7 +21,7 @@ from metaeval.studies.locking import locked_study
 from metaeval.studies.models import Assessment, Study, TaskState
 from metaeval.studies.quality.rules import apply_rules
 
-MIN_SHARED_OUTPUTS = 50  # with fewer that two people rated, alpha is mostly noise
+MIN_SECOND_OPINIONS = 100  # scores beyond each output's first; with fewer, alpha is mostly noise
 
 
 @dataclass
@@ -38,7 +38,8 @@ class Answers:
 
 def assess(study: Study) -> Assessment:
     """Store what is found, and apply the study's exclusion rules to those who are done."""
-    study, began = Study.objects.get(pk=study.pk), timezone.now()
+    with locked_study(study.key) as study:  # so that every earlier answer has committed
+        began = timezone.now()
     answers = _collect(study)
     rows, criterion = np.nonzero(~np.isnan(answers.scores))
     scored = (answers.rater[rows], answers.output[rows], criterion, answers.scores[rows, criterion])
@@ -80,6 +81,6 @@ def _alphas(study: Study, answers: Answers) -> dict[str, float]:
     alphas = {}
     for scale, scores in zip(study.scales, answers.scores.T, strict=True):
         rows = answers.counts & ~np.isnan(scores)
-        if (np.bincount(answers.output[rows]) > 1).sum() >= MIN_SHARED_OUTPUTS:
+        if rows.sum() - len(np.unique(answers.output[rows])) >= MIN_SECOND_OPINIONS:
             alphas[scale.name] = krippendorff_alpha(answers.output[rows], scores[rows], "ordinal")
     return {name: alpha for name, alpha in alphas.items() if alpha is not None}

@@ -7,7 +7,7 @@ from metaeval.studies.platforms.link import Visitor
 
 
 def token_for(study_key: str, visitor: Visitor) -> str:
-    return _signer(study_key).sign_object(visitor if visitor.submission else visitor.participant)
+    return _signer(study_key).sign_object(visitor if any(visitor[1:]) else visitor.participant)
 
 
 def visitor_of(study_key: str, token: str) -> Visitor:

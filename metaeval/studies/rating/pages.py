@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from metaeval import sql
 from metaeval.studies.criteria import UNSTORABLE, load_criteria
-from metaeval.studies.models import TRAINING, Item, Study, Task
+from metaeval.studies.models import TRAINING, ControlKind, Item, Study, Task
 from metaeval.studies.platforms import platform_of
 from metaeval.studies.platforms.link import Refusal
 from metaeval.studies.quality import controls
@@ -50,11 +50,7 @@ def task_page(
     study: Study, task: Task, screen: Screen, answered: int, kept: Scores | None = None
 ) -> Page:
     """`kept` has the scores of a form that came back incomplete."""
-    scales, item, may_skip = (
-        scales_of(study, task),
-        _item_of(study, task),
-        study.quality.cannot_judge,
-    )
+    scales, item, may_skip = scales_of(study, task), _item_of(study, task), _may_skip(study, task)
     points = [point for at in screen.criteria for point in scales[at].points]
     scales_json = sql.as_json(scales)
 
@@ -76,6 +72,7 @@ def task_page(
         "side_by_side": len(screen.rows) > 1 and buttons <= MAX_POINTS_IN_A_ROW,
         # One key cannot say 10 or -2, and typing those would score other cells by mistake.
         "digit_keys": all(0 <= point <= 9 for point in points),
+        "may_skip": may_skip,
         "kept": kept,
         "comment_length": MAX_COMMENT_LENGTH,
     }
@@ -93,6 +90,10 @@ def feedback_page(study: Study, task: Task) -> Page:
         if cells or text["feedback"]:
             rows.append((item.shown[name], cells, text["feedback"]))
     return Page("feedback", {"task": task, "item": item, "rows": rows})
+
+
+def _may_skip(study: Study, task: Task) -> bool:
+    return study.quality.cannot_judge and task.kind != ControlKind.NONSENSE  # it has no midpoint
 
 
 def _item_of(study: Study, task: Task) -> Item:
@@ -115,7 +116,7 @@ def posted_screen(study: Study, task: Task, form: QueryDict) -> Screen | None:
 
 def posted_scores(study: Study, task: Task, screen: Screen, form: QueryDict) -> Scores:
     """The screen's cells that hold a point of their scale, or "cannot judge"."""
-    skip: dict[str, int | None] = {CANNOT_JUDGE: None} if study.quality.cannot_judge else {}
+    skip: dict[str, int | None] = {CANNOT_JUDGE: None} if _may_skip(study, task) else {}
     points = [skip | {str(n): n for n in scale.points} for scale in scales_of(study, task)]
     posted = {(row, at): form.get(f"s{row}_{at}", "") for row, at in screen.cells}
     return {cell: points[cell[1]][text] for cell, text in posted.items() if text in points[cell[1]]}

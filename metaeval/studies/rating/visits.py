@@ -21,6 +21,11 @@ ALREADY_STORED = "You had already answered that screen. Your first answer stands
 
 def act(study: Study, visitor: Visitor, form: QueryDict) -> Page:
     rater = find_rater(study, visitor.participant)
+    # Someone who came by another way than today's may finish what they have open.
+    platform = study.recruitment.platform
+    is_subject = rater is None or rater.platform == platform
+    if is_subject and (refusal := platform_of(platform).refusal(study, visitor)):
+        return pages.refusal_page(refusal)
     if rater is None:
         return _admit(study, visitor, form)
     page = Visit(study, rater, visitor).act(form)
@@ -30,8 +35,6 @@ def act(study: Study, visitor: Visitor, form: QueryDict) -> Page:
 
 def _admit(study: Study, visitor: Visitor, form: QueryDict) -> Page:
     platform = platform_of(study.recruitment.platform)
-    if refusal := platform.refusal(study, visitor):
-        return pages.refusal_page(refusal)
     if form.get("consent") == "no":
         return _declined(study, visitor)
     if stop := journey.stop_for_newcomer(study):

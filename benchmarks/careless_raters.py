@@ -2,8 +2,9 @@
 
 import argparse
 import csv
+import gzip
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -52,8 +53,18 @@ def flagged_shares(runs: int, systems: int, criteria: int, noise: float = 0.7) -
     return shares | {"all careless": flagged[:, CROWD > 0].mean()}
 
 
+def mturk_paces(folder: Path) -> dict[str, float]:
+    """Each worker's median seconds a score, if MTurk's batch files lie beside the ratings."""
+    paces = defaultdict(list)
+    for path in folder.glob("Batch_*.csv.gz"):
+        with gzip.open(path, "rt", newline="") as file:
+            for row in csv.DictReader(file):
+                scores = sum(name.startswith("Answer.") for name in row)
+                paces[row["WorkerId"]].append(float(row["WorkTimeInSeconds"]) / scores)
+    return {worker: float(np.median(times)) for worker, times in paces.items()}
+
+
 def real_signs(path: Path) -> list[Signs]:
-    """These tables hold no times, so nobody is flagged for rushing."""
     with path.open(newline="") as file:
         rows = list(csv.DictReader(file))
 
@@ -63,7 +74,8 @@ def real_signs(path: Path) -> list[Signs]:
         )[1]
 
     rater, score = codes("rater"), np.array([float(row["score"]) for row in rows])
-    pace = np.full(rater.max() + 1, np.nan)
+    paces = mturk_paces(path.parent)
+    pace = np.array([paces.get(name, np.nan) for name in np.unique([row["rater"] for row in rows])])
     return find_signs(rater, codes("item", "system"), codes("criterion"), score, pace)
 
 
@@ -88,7 +100,8 @@ def main() -> None:
         signs = real_signs(path)
         typical = np.median([each.agreement for each in signs if each.agreement is not None])
         kinds = dict(Counter(kind for each in signs for kind in each.flags))
-        print(f"{path.parent.name}: {len(signs)} raters, median agreement {typical:.2f}, {kinds}")
+        flagged = f"{sum(bool(each.flags) for each in signs)} of {len(signs)} raters flagged"
+        print(f"{path.parent.name}: median agreement {typical:.2f}, {flagged} {kinds}")
 
 
 if __name__ == "__main__":

@@ -16,8 +16,12 @@ from tools import Metaeval
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
+EXCLUSION = {"rater": "simulated-0", "action": "exclude"}
 PASSWORD = "a benchmark phrase"
-PAGES = ["/", "/studies/1/", "/studies/1/items/", "/studies/1/raters/", "/api/studies/1/items/"]
+PAGES = [
+    *("/", "/studies/1/", "/studies/1/items/", "/studies/1/raters/", "/studies/1/pay/"),
+    *("/api/studies/1/items/", "/api/studies/1/raters/", "/api/studies/1/pay/"),
+]
 
 
 def simulate_answers(tool: Metaeval, count: int) -> None:
@@ -52,7 +56,7 @@ def main() -> None:
         simulate_answers(tool, options.answers)
         rows = [
             (f"`study {name}`", tool.command("study", name, tool.folder.name)[0])
-            for name in ("export", "report")
+            for name in ("export", "report", "raters", "pay")
         ]
         tool.command("account", "password", "ada", "--password", PASSWORD)
         with tool.serve() as server:
@@ -88,6 +92,8 @@ def time_requests(tool: Metaeval) -> list[tuple[str, float]]:
         *(until_done("GET", path) for path in [*PAGES, "/api/studies/1/report/"]),
         until_done("GET", "/studies/1/verdict/"),
         until_done("POST", "/api/studies/1/exports/"),
+        until_done("POST", "/api/studies/1/assess/"),
+        until_done("POST", "/api/studies/1/decisions/", data=EXCLUSION),
         until_done("POST", "/api/studies/", data={"name": "again"}, files=outputs),
     ]
 

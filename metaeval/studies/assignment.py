@@ -7,12 +7,13 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from metaeval import sql
+from metaeval.studies.loading import first
 from metaeval.studies.models import ENDED, Item, Rater, Study, Task, TaskState, new_draw
 
 LEAST_TAKEN_ITEM = """
-    SELECT * FROM studies_item item
     WHERE study_id = %s AND taken < %s AND NOT EXISTS (
-        SELECT 1 FROM studies_task WHERE rater_id = %s AND item_id = item.id AND state = 'answered'
+        SELECT 1 FROM studies_task
+        WHERE rater_id = %s AND item_id = studies_item.id AND state = 'answered'
     )
     ORDER BY taken, draw LIMIT 1
 """
@@ -28,13 +29,11 @@ HOLD_TASK = """
 
 
 def find_rater(study: Study, participant: str) -> Rater | None:
-    statement = "SELECT * FROM studies_rater WHERE study_id = %s AND folded_id = %s"
-    return sql.first(Rater, statement, study.pk, participant.casefold())
+    return first(Rater, "WHERE study_id = %s AND folded_id = %s", study.pk, participant.casefold())
 
 
 def find_task(rater: Rater, task_id: int) -> Task | None:
-    statement = "SELECT * FROM studies_task WHERE id = %s AND rater_id = %s"
-    return sql.first(Task, statement, task_id, rater.pk)
+    return first(Task, "WHERE id = %s AND rater_id = %s", task_id, rater.pk)
 
 
 def resume_task(study: Study, rater: Rater) -> Task | None:
@@ -49,9 +48,9 @@ def resume_task(study: Study, rater: Rater) -> Task | None:
 def claim_task(study: Study, rater: Rater) -> Task | None:
     """Reserve a place on the least taken item that the rater, who holds none, has not answered."""
     wanted = (study.pk, study.raters_per_item, rater.pk)
-    item = sql.first(Item, LEAST_TAKEN_ITEM, *wanted)
+    item = first(Item, LEAST_TAKEN_ITEM, *wanted)
     if item is None and release_overdue(study):
-        item = sql.first(Item, LEAST_TAKEN_ITEM, *wanted)
+        item = first(Item, LEAST_TAKEN_ITEM, *wanted)
     if item is None:
         return None
     # A new draw mixes the items, so that raters do not meet them in the same blocks.
@@ -109,5 +108,4 @@ def lease_end(study: Study) -> datetime:
 
 
 def _held_task(rater: Rater) -> Task | None:
-    statement = "SELECT * FROM studies_task WHERE rater_id = %s AND state = 'held'"
-    return sql.first(Task, statement, rater.pk)
+    return first(Task, "WHERE rater_id = %s AND state = 'held'", rater.pk)

@@ -53,14 +53,14 @@ def _decisions(study: Study) -> Rows:
 def _pay(study: Study) -> Rows:
     yield (
         *("rater", "submission", "code", "platform_status", "items_answered", "minutes"),
-        *("verdict", "reward", "bonus", "total", "bonus_due", "currency", "note"),
+        *("standing", "reward", "bonus", "total", "bonus_due", "currency", "note"),
     )
     for line in pay_list(study).lines:
         rater = line.rater
         code = platform_of(rater.platform).code(study, rater) if rater.finished_at else ""
         yield (
             *(rater.participant, rater.submission, code, rater.platform_status),
-            *(rater.answers, round(rater.seconds / 60, 1), line.verdict),
+            *(rater.answers, round(rater.seconds / 60, 1), line.standing),
             *(line.reward, line.bonus, line.total, line.bonus_due, study.pay.currency, line.note),
         )
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from django.db import connection, transaction
 
-from metaeval import sql
+from metaeval.studies.loading import first
 from metaeval.studies.models import Study
 
 
@@ -18,7 +18,7 @@ def locked_study(key: str) -> Iterator[Study]:
     """
     lock = "FOR NO KEY UPDATE" if connection.vendor == "postgresql" else ""
     with transaction.atomic():
-        study = sql.first(Study, f"SELECT * FROM studies_study WHERE key = %s {lock}", key)
+        study = first(Study, f"WHERE key = %s {lock}", key)
         if study is None:
             raise Study.DoesNotExist
         yield study

@@ -19,7 +19,7 @@ from metaeval.studies.progress import answers_missing, raters_to_finish
 NOTHING = Decimal("0.00")
 
 
-class Verdict(StrEnum):
+class Standing(StrEnum):
     PAY = "pay"
     PART = "part"  # they did not finish, and are owed a bonus for what they did
     PAID = "paid"  # the platform has paid the reward; a bonus may still be due
@@ -32,7 +32,7 @@ class Verdict(StrEnum):
 @dataclass(frozen=True)
 class PayLine:
     rater: Rater
-    verdict: Verdict
+    standing: Standing
     reward: Decimal
     bonus: Decimal
     note: str
@@ -43,7 +43,7 @@ class PayLine:
 
     @property
     def bonus_due(self) -> Decimal:
-        if self.verdict not in (Verdict.PAY, Verdict.PART, Verdict.PAID):
+        if self.standing not in (Standing.PAY, Standing.PART, Standing.PAID):
             return NOTHING
         return max(NOTHING, self.bonus - self.rater.bonus_paid_cents * CENT)
 
@@ -72,7 +72,7 @@ class PayList:
 
 
 def pay_list(study: Study) -> PayList:
-    pay, raters = study.pay, list(study.raters.defer("background").order_by("pk"))
+    pay, raters = study.pay, list(study.raters.defer("background", "consented_at").order_by("pk"))
     finished = [rater for rater in raters if rater.finished_at]
     seconds = round(median(rater.seconds for rater in finished)) if finished else 0
     rate, top_up = None, NOTHING
@@ -119,10 +119,10 @@ def mark_bonuses_paid(study: Study, confirmation: str, *, by: str) -> Decimal:
 
 def _line(study: Study, rater: Rater, top_up: Decimal, shares_submission: bool) -> PayLine:
     reward, bonus = _amounts(study, rater, top_up)
-    verdict, note = _verdict(study, rater, shares_submission)
-    if verdict is Verdict.PART and not bonus:
-        verdict = Verdict.NONE
-    return PayLine(rater, verdict, reward, bonus, note)
+    standing, note = _standing(study, rater, shares_submission)
+    if standing is Standing.PART and not bonus:
+        standing = Standing.NONE
+    return PayLine(rater, standing, reward, bonus, note)
 
 
 def _amounts(study: Study, rater: Rater, top_up: Decimal) -> tuple[Decimal, Decimal]:
@@ -143,28 +143,28 @@ def _amounts(study: Study, rater: Rater, top_up: Decimal) -> tuple[Decimal, Deci
     return NOTHING, for_items + _rounded_up(share)
 
 
-def _verdict(study: Study, rater: Rater, shares_submission: bool) -> tuple[Verdict, str]:
+def _standing(study: Study, rater: Rater, shares_submission: bool) -> tuple[Standing, str]:
     status = rater.platform_status
     if rater.pay_held:
-        return Verdict.HELD, "A researcher is holding their pay."
+        return Standing.HELD, "A researcher is holding their pay."
     if status in (Submission.APPROVED, Submission.SCREENED_OUT):
-        return Verdict.PAID, ""
+        return Standing.PAID, ""
     if shares_submission and status in ("", Submission.NOT_LISTED):
-        return Verdict.REVIEW, "Another worker had the same assignment."
+        return Standing.REVIEW, "Another worker had the same assignment."
     if status == Submission.PARTIALLY_APPROVED:
-        return Verdict.REVIEW, "The platform has paid a part."
+        return Standing.REVIEW, "The platform has paid a part."
     if rater.finished_at and status in ENDED:
-        return Verdict.REVIEW, f"They finished, but their submission is {status.lower()}."
+        return Standing.REVIEW, f"They finished, but their submission is {status.lower()}."
     if rater.finished_at:
-        return Verdict.PAY, "Approval was sent." if rater.approval_sent_at else ""
+        return Standing.PAY, "Approval was sent." if rater.approval_sent_at else ""
     if status == Submission.AWAITING_REVIEW and rater.outcome in ("", Outcome.WITHDRAWN):
-        return Verdict.REVIEW, "They submitted without finishing."
+        return Standing.REVIEW, "They submitted without finishing."
     if rater.outcome or status in ENDED:
-        return Verdict.PART, f"{(rater.outcome or status).capitalize()}."
+        return Standing.PART, f"{(rater.outcome or status).capitalize()}."
     is_recent = timezone.now() - rater.seen_at < timedelta(minutes=study.lease_minutes)
     if study.state != StudyState.CLOSED and (is_recent or status):
-        return Verdict.WORKING, ""
-    return Verdict.PART, "They left without finishing."
+        return Standing.WORKING, ""
+    return Standing.PART, "They left without finishing."
 
 
 def _rounded_up(amount: Decimal) -> Decimal:

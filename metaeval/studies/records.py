@@ -19,9 +19,12 @@ def read_records(
                 f"The table needs one column named '{name}'. "
                 f"Its columns are: {', '.join(filter(None, table.header))}."
             )
+    number = 0
     for number, cells in table.rows:
         by_key = dict(zip(keys, cells, strict=True))
         record = {name: by_key.get(column_key(name), "") for name in columns}
         if empty := [name for name in required if not record[name]]:
             raise InputError(f"Row {number}: the {empty[0]} is empty.")
         yield number, record
+    if not number:
+        raise InputError("The table has no rows below its header.")

@@ -116,6 +116,7 @@ def test_the_api_does_the_same(researcher, prolific):
     assert send("decisions/", rater="ann", action="exclude").status_code == 204
     assert researcher.get(base + "decisions/").json()["results"][0]["by"] == "researcher"
     assert researcher.get(base + "pay/").json()["cost_so_far"] == "1.50"
+    assert researcher.get(base + "pay/lines/").json()["results"][0]["standing"] == "pay"
     assert researcher.delete(base + "prolific/").status_code == 204
     assert "token is missing" in send("prolific/sync/").json()["detail"]
     send("", researcher.patch, recruitment={"platform": "invitation"})
@@ -162,5 +163,5 @@ def test_queries_do_not_grow_with_raters(researcher, django_assert_max_num_queri
     study = make_study(outputs_csv(1), raters_per_item=25)
     for name in range(25):
         study.raters.create(participant=f"r{name}")
-    with django_assert_max_num_queries(16):
+    with django_assert_max_num_queries(20):
         assert "r24" in researcher.get(path.format(study.pk)).text

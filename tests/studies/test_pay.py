@@ -37,7 +37,7 @@ def test_the_figures_match_a_calculation_by_hand(study):
         Decimal("4.60"),
         Decimal("0.35"),
     )
-    lines = [(line.verdict, str(line.reward), str(line.bonus)) for line in owed.lines]
+    lines = [(line.standing, str(line.reward), str(line.bonus)) for line in owed.lines]
     assert lines == [("pay", "1.00", "0.50")] * 3 + [("part", "0.00", "0.39")]
     assert owed.cost_so_far == Decimal("6.52")  # 4.89 and the fee
     # 20 of 30 answers are missing: 7 raters at 1.35, and 20 items at 0.05.

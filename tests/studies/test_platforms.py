@@ -85,10 +85,12 @@ def test_the_final_form_names_one_of_two_addresses(hit, given, host):
 def test_a_reissued_assignment_pays_only_the_worker_whom_mturk_lists(hit):
     for worker in ("W1", "W2"):
         Visitor(hit, workerId=worker, assignmentId="X").begin().finish()
-    assert [row["verdict"] for row in exported(hit, "pay")] == ["review", "review"]
+    assert [row["standing"] for row in exported(hit, "pay")] == ["review", "review"]
     table = b"HITId,AssignmentId,WorkerId,AssignmentStatus,Approve\nH,X,W2,Submitted\n"
+    with pytest.raises(InputError, match="Row 2: the status 'Sent'"):
+        mturk.import_results(hit, Source(io.BytesIO(table.replace(b"Submitted", b"Sent")), "b.csv"))
     mturk.import_results(hit, Source(io.BytesIO(table), "batch.csv"))
-    assert [row["verdict"] for row in exported(hit, "pay")] == ["review", "pay"]
+    assert [row["standing"] for row in exported(hit, "pay")] == ["review", "pay"]
 
 
 def test_real_mturk_results_are_read(hit, real_data):

@@ -137,7 +137,7 @@ def test_a_researchers_restoring_stands_and_a_revived_submission_counts_again(pr
     prolific.set_status("bob", "AWAITING_REVIEW")
     sync(study)
     assert not study.raters.filter(excluded=True).exists()
-    assert [row["verdict"] for row in exported(study, "pay")] == ["part", "review"]
+    assert [row["standing"] for row in exported(study, "pay")] == ["part", "review"]
 
 
 def test_a_sync_outlasts_rate_limits_a_time_out_and_unknown_statuses(prolific, monkeypatch):
@@ -162,7 +162,7 @@ def test_nothing_is_spent_without_a_confirmation_of_that_very_request(prolific):
             confirm(study, "approve", confirmation, by="ada")
     assert prolific.sent("approve") == []
     assert "2, at 1.50 each. That is 3.00" in spend(study, "approve").summary
-    assert [row["verdict"] for row in exported(study, "pay")] == ["paid", "paid", "held"]
+    assert [row["standing"] for row in exported(study, "pay")] == ["paid", "paid", "held"]
     once = make_offer(study, "add-places", 3)
     confirm(study, "add-places", once.confirmation, by="ada", places=3)
     with pytest.raises(InputError, match="nothing was sent"):
@@ -324,7 +324,7 @@ def test_a_crowd_of_100_ends_with_five_raters_an_item_and_a_right_pay_list(proli
     expected = dict.fromkeys(done, ("pay", "1.80"))
     expected |= {name: ("review", "1.80") for name, kind in done.items() if kind == "forgetful"}
     expected |= {f"foreign{number}": ("part", "0.10") for number in range(4)}
-    owed = {row["rater"]: (row["verdict"], row["total"]) for row in exported(study, "pay")}
+    owed = {row["rater"]: (row["standing"], row["total"]) for row in exported(study, "pay")}
     assert {name: line for name, line in owed.items() if line != ("none", "0.00")} == expected
 
     spend(study, "approve")

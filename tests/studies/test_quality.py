@@ -194,7 +194,7 @@ def test_rules_are_fixed_before_launch_and_spare_a_restored_rater():
         with pytest.raises(InputError, match="after launch"):
             update_study(study, **change)
     assert Visitor(study, "ann").begin().finish(5).code
-    assert (exported(study), exported(study, "pay")[0]["verdict"]) == ([], "pay")
+    assert (exported(study), exported(study, "pay")[0]["standing"]) == ([], "pay")
     decide(study, "ann", "restore", by="ada")
     assess(study)
     assert len(exported(study)) == 36

@@ -128,5 +128,5 @@ def test_a_study_launched_by_commands_looks_after_itself(install):
             wait_for(lambda: raters()[0]["excluded"] and raters()[1]["flags"])
         install.run("study", "prolific", "approve", "s", "--yes")
     paid = csv.DictReader(io.StringIO(install.run("study", "export", "s", "--table", "pay").stdout))
-    assert [(row["verdict"], row["total"]) for row in paid] == [("none", "0.00"), ("paid", "1.50")]
+    assert [(row["standing"], row["total"]) for row in paid] == [("none", "0.00"), ("paid", "1.50")]
     assert TOKEN not in install.log.read_text() and "Traceback" not in install.log.read_text()

@@ -191,9 +191,9 @@ def pay(name: str, mturk_results: Path | None, bonuses_paid: str | None, **optio
     click.echo(
         tabulate(figures.items(), tablefmt="plain", missingval="unknown", disable_numparse=True)
     )
-    rows = [(x.rater.participant, x.verdict, x.reward, x.bonus, x.note) for x in owed.lines]
+    rows = [(x.rater.participant, x.standing, x.reward, x.bonus, x.note) for x in owed.lines]
     if rows:
-        header = ("Rater", "Verdict", "Reward", "Bonus", "Note")
+        header = ("Rater", "Standing", "Reward", "Bonus", "Note")
         click.echo("\n" + tabulate(rows, header, disable_numparse=True))
 
 

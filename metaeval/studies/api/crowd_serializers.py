@@ -91,7 +91,7 @@ class PayLineSerializer(serializers.Serializer):
     rater = serializers.CharField(source="rater.participant")
     submission = serializers.CharField(source="rater.submission")
     platform_status = serializers.CharField(source="rater.platform_status")
-    verdict = serializers.CharField()
+    standing = serializers.CharField()
     reward = money()
     bonus = money()
     total = money()
@@ -110,7 +110,6 @@ class PayListSerializer(serializers.Serializer):
     raters_to_finish = serializers.IntegerField()
     bonuses_due = money()
     confirmation = serializers.CharField(help_text="Send it to `bonuses-paid` once you have paid.")
-    lines = PayLineSerializer(many=True)
 
 
 class ConfirmationSerializer(Strict):

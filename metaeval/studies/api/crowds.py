@@ -1,5 +1,7 @@
 """A study's routes for recruitment, quality control and pay."""
 
+from typing import Any
+
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -81,8 +83,15 @@ class RaterActions(PagedActions):
     @extend_schema(responses=shapes.PayListSerializer)
     @action(detail=True)
     def pay(self, request: Request, pk: int) -> Response:
-        """The hourly rate, the costs and who is owed what."""
+        """The median time, the hourly rate and the costs."""
         return Response(shapes.PayListSerializer(pay_list(self.get_object())).data)
+
+    @extend_schema(responses=shapes.PayLineSerializer(many=True))
+    @action(detail=True, url_path="pay/lines")
+    def pay_lines(self, request: Request, pk: int) -> Response:
+        """Who is owed what."""
+        lines: Any = pay_list(self.get_object()).lines
+        return self.paged(lines, shapes.PayLineSerializer)
 
     @extend_schema(request=shapes.ConfirmationSerializer, responses=shapes.PayListSerializer)
     @action(detail=True, methods=["post"], url_path="bonuses-paid")

@@ -1,6 +1,7 @@
 """Pages about raters' work and pay, and decisions about them."""
 
 from django.contrib import messages
+from django.db.models import Case, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -18,13 +19,15 @@ from metaeval.studies.tasks import start_assessment
 
 def rater_list(request: HttpRequest, study_id: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=study_id)
-    work = findings.work_of(study, study.raters.defer("background").order_by("-pk"))
-    work.sort(key=lambda each: not each.flags or each.rater.excluded)
+    flagged = findings.flagged_raters(study)
+    to_look_at = Case(When(pk__in=flagged, excluded=False, then=0), default=1)
+    page = page_of(request, study.raters.order_by(to_look_at, "-pk"))
     context = {
         "study": study,
-        "page": page_of(request, work),  # type: ignore[arg-type]
-        "flagged": sum(bool(each.flags) for each in work),
-        "excluded": sum(each.rater.excluded for each in work),
+        "page": page,
+        "works": findings.work_of(study, list(page)),
+        "flagged": len(flagged),
+        "excluded": study.raters.filter(excluded=True).count(),
         "assessment": Assessment.objects.filter(study=study).defer("raters").first(),
         "is_stale": findings.needs_assessment(study),
         "warning": findings.agreement_warning(study),
@@ -70,7 +73,7 @@ def pay_page(request: HttpRequest, study_id: int) -> HttpResponse:
     if form.is_valid() and save(request, study, form, "rates are", pay=form.cleaned_data):
         return redirect("study-pay", study_id)
     owed = pay_list(study)
-    lines = sorted(owed.lines, key=lambda line: line.verdict not in ("review", "held"))
+    lines = sorted(owed.lines, key=lambda line: line.standing not in ("review", "held"))
     context = {
         "study": study,
         "form": form,

@@ -11,6 +11,9 @@ import metaeval.studies.options
 
 
 def fill_new_columns(apps: Any, schema_editor: Any) -> None:
+    for study in apps.get_model("studies", "Study").objects.all():
+        study.recruitment = metaeval.studies.options.Recruitment()  # with codes of its own
+        study.save(update_fields=["recruitment"])
     tasks, raters = (apps.get_model("studies", name).objects for name in ("Task", "Rater"))
     tasks.update(arrival=models.F("place"))
     for rater in raters.all():

@@ -6,6 +6,7 @@ from xml.sax.saxutils import escape
 from django.http import QueryDict
 
 from metaeval.addresses import public_url
+from metaeval.errors import InputError
 from metaeval.formats.sources import Source
 from metaeval.studies.locking import locked_study
 from metaeval.studies.models import Rater, Study, Submission
@@ -17,6 +18,11 @@ SITE, SANDBOX = "https://www.mturk.com", "https://workersandbox.mturk.com"
 PREVIEW = "ASSIGNMENT_ID_NOT_AVAILABLE"
 SCHEMA = "http://mechanicalturk.amazonaws.com/AWSMechanicalTurkDataSchemas/2006-07-14/ExternalQuestion.xsd"
 RESULT_COLUMNS = ("WorkerId", "AssignmentId", "AssignmentStatus")
+STATUSES = {
+    "Submitted": Submission.AWAITING_REVIEW,
+    "Approved": Submission.APPROVED,
+    "Rejected": Submission.REJECTED,
+}
 
 
 class MechanicalTurk(OpenLink):
@@ -58,9 +64,14 @@ def external_question(study: Study) -> str:
 def import_results(study: Study, source: Source) -> dict[str, int]:
     """Note whom MTurk lists. It reissues assignments, so the worker is what identifies a row."""
     listed: dict[str, dict[str, str]] = defaultdict(dict)
-    for _, row in read_records(source, RESULT_COLUMNS, RESULT_COLUMNS):
-        status = row["AssignmentStatus"].upper().replace("SUBMITTED", Submission.AWAITING_REVIEW)
-        listed[row["WorkerId"].casefold()][row["AssignmentId"][:200]] = status[:40]
+    for number, row in read_records(source, RESULT_COLUMNS, RESULT_COLUMNS):
+        status = STATUSES.get(row["AssignmentStatus"].capitalize())
+        if status is None:
+            raise InputError(
+                f"Row {number}: the status '{row['AssignmentStatus']}' is none of "
+                f"{', '.join(STATUSES)}."
+            )
+        listed[row["WorkerId"].casefold()][row["AssignmentId"][:200]] = status
     assignments = {assignment for of_worker in listed.values() for assignment in of_worker}
     with locked_study(study.key) as study:
         raters = list(study.raters.filter(platform=Platform.MTURK))

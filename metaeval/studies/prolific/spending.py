@@ -9,7 +9,7 @@ from django.utils.crypto import salted_hmac
 from metaeval.errors import InputError
 from metaeval.studies.editing import check_launch, update_study
 from metaeval.studies.models import ProlificStudy, Study, StudyState
-from metaeval.studies.pay import Verdict, pay_list
+from metaeval.studies.pay import Standing, pay_list
 from metaeval.studies.platforms.prolific_client import Client, ProlificError
 from metaeval.studies.prolific.connection import (
     check_twin,
@@ -103,7 +103,7 @@ def _approval(twin: ProlificStudy) -> Offer:
     due = [
         line.rater
         for line in pay_list(twin.study).lines
-        if line.verdict is Verdict.PAY and line.rater.awaits_approval
+        if line.standing is Standing.PAY and line.rater.awaits_approval
     ]
     if not due:
         raise InputError("No finished rater's submission awaits approval.")

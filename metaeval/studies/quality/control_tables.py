@@ -25,8 +25,6 @@ def read_controls(study: Study, source: Source) -> list[Control]:
             _add_row(study, controls, row)
         except InputError as error:
             raise InputError(f"Row {number}: {error}") from error
-    if not controls:
-        raise InputError("The table has no rows below its header.")
     language = usual_item(study).language
     for control in controls.values():
         texts = [control.prompt, *(text["text"] for text in control.texts)]

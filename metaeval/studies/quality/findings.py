@@ -57,6 +57,14 @@ def work_of(study: Study, raters: Collection[Rater]) -> list[Work]:
     return work
 
 
+def flagged_raters(study: Study) -> set[int]:
+    signs = Assessment.objects.filter(study=study).values_list("raters", flat=True).first() or {}
+    attention, _ = checks_each(study)
+    records = check_records(study, study.raters.all())
+    by_checks = {rater for rater, record in records.items() if _check_flags(record, attention)}
+    return by_checks | {int(rater) for rater, found in signs.items() if found["flags"]}
+
+
 def agreement_warning(study: Study) -> str:
     alphas = Assessment.objects.filter(study=study).values_list("alphas", flat=True).first() or {}
     low = [f"{name} ({alpha:.2f})" for name, alpha in alphas.items() if alpha < NEAR_ZERO_ALPHA]

@@ -114,7 +114,7 @@ def _state_command(verb: str, state: str, help_text: str) -> None:
 
 _state_command("open", "open", "Let raters in.")
 _state_command("pause", "paused", "Hand out no items until the study is opened again.")
-_state_command("close", "closed", "End a study and fix its results.")
+_state_command("close", "closed", "End a study: no new answer counts.")
 
 
 @study.command("list")

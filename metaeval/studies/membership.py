@@ -52,7 +52,7 @@ def withdraw(study: Study, rater: Rater) -> None:
     """Delete all that they answered. Their ID and the amount of their work stay, for their pay."""
     if rater.outcome != Outcome.WITHDRAWN:
         _delete_answers(study, rater)
-        rater.outcome, rater.background, rater.excluded = Outcome.WITHDRAWN, {}, False
+        rater.outcome, rater.background = Outcome.WITHDRAWN, {}
         rater.save()
         study.decisions.create(rater=rater, action="withdrew", by="the rater")
 

@@ -1,4 +1,4 @@
-"""Who is owed what. Exclusion from the results plays no part in it."""
+"""Who is owed what. Finished work is paid whether or not it counts in the results."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -129,15 +129,17 @@ def _amounts(study: Study, rater: Rater, top_up: Decimal) -> tuple[Decimal, Deci
     """The reward, and the bonus."""
     pay, status = study.pay, rater.platform_status
     for_items = pay.per_item * rater.answers
+    if status == Submission.REJECTED:
+        return NOTHING, NOTHING
     if rater.finished_at:
         return pay.reward, for_items + top_up
     if status == Submission.APPROVED:
         return pay.reward, for_items
-    if status == Submission.NOT_LISTED or status == Submission.REJECTED:
+    if status == Submission.NOT_LISTED:
         return NOTHING, NOTHING
     if rater.outcome in (Outcome.SCREENED_OUT, Outcome.UNQUALIFIED):
         return NOTHING, NOTHING if status == Submission.SCREENED_OUT else pay.screened_out
-    if status in ENDED and (rater.excluded or rater.outcome):  # given back, and not used
+    if status in ENDED and rater.excluded and not study.exclusion.keep_returned:  # nobody uses it
         return NOTHING, NOTHING
     share = min(pay.reward, pay.reward * rater.answers / study.items_per_rater)
     return NOTHING, for_items + _rounded_up(share)
@@ -153,6 +155,8 @@ def _standing(study: Study, rater: Rater, shares_submission: bool) -> tuple[Stan
         return Standing.REVIEW, "Another worker had the same assignment."
     if status == Submission.PARTIALLY_APPROVED:
         return Standing.REVIEW, "The platform has paid a part."
+    if status == Submission.REJECTED:
+        return Standing.NONE, "Rejected on the platform."
     if rater.finished_at and status in ENDED:
         return Standing.REVIEW, f"They finished, but their submission is {status.lower()}."
     if rater.finished_at:

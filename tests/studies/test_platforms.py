@@ -11,7 +11,7 @@ from metaeval.errors import InputError
 from metaeval.formats.sources import Source
 from metaeval.studies.editing import update_study
 from metaeval.studies.platforms import invitations, mturk
-from tests.raters import PUBLIC_URL, Visitor, exported, make_study
+from tests.raters import PUBLIC_URL, Visitor, add_outputs, exported, make_study, outputs_csv
 
 pytestmark = pytest.mark.django_db
 
@@ -78,6 +78,7 @@ def test_the_final_form_names_one_of_two_addresses(hit, given, host):
     worker = Visitor(hit, workerId="W1", assignmentId="X", **given).begin().finish()
     assert worker.page.form["action"] == f"https://{host}.mturk.com/mturk/externalSubmit"
     assert worker.filled() == {"assignmentId": "X", "code": worker.code}
+    add_outputs(hit, outputs_csv(1, first=9))
     again = Visitor(hit, workerId="W1", assignmentId="Y", **given)
     assert (again.page.form, "another HIT" in again.text) == (None, True)
 

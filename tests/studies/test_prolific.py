@@ -140,6 +140,17 @@ def test_a_researchers_restoring_stands_and_a_revived_submission_counts_again(pr
     assert [row["standing"] for row in exported(study, "pay")] == ["part", "review"]
 
 
+def test_one_who_withdraws_is_owed_their_share_and_one_who_was_rejected_nothing(prolific):
+    study = published()
+    ann = Visitor(study, **prolific.accept("ann")).begin().answer().post({"withdraw": "yes"})
+    prolific.come_back("ann", ann.way_back)
+    finish(study, prolific, "bob")
+    prolific.set_status("bob", "REJECTED")
+    sync(study)
+    owed = [(row["standing"], row["total"]) for row in exported(study, "pay")]
+    assert owed == [("part", "0.15"), ("none", "0.00")]
+
+
 def test_a_sync_outlasts_rate_limits_a_time_out_and_unknown_statuses(prolific, monkeypatch):
     study = published()
     rater = Visitor(study, **prolific.accept("ann")).begin()

@@ -38,6 +38,7 @@ def test_background_questions_are_required_and_screen_for_good():
     language = {"text": "Language?", "choices": ["English", "Other"], "accepted": ["English"]}
     study = make_study(quality={"questions": [language, {"text": "Job?"}]})
     ann, bob = (Visitor(study, name).begin() for name in ("ann", "bob"))
+    assert ann.post({"task": "1"}).heading == "About you"
     assert "every question" in ann.post({"background": "y", "q0": 7, "q1": "=cook"}).text
     assert ann.post({"q0": 0, "q1": "=cook"}).post({"start": "yes"}).finish().code
     bob.post({"q0": 1, "q1": "x"})

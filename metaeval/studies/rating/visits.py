@@ -64,7 +64,8 @@ class Visit:
 
     def act(self, form: QueryDict) -> Page:
         study, rater = self.study, self.rater
-        if "task" in form:
+        owes_background = bool(study.quality.questions) and not rater.background
+        if "task" in form and not owes_background:
             return self._submit(form)
         if form.get("withdraw") == "yes":
             withdraw(study, rater)
@@ -72,13 +73,16 @@ class Visit:
             return Page("withdraw", {})
         if not (rater.finished_at or rater.outcome):
             self._note_visit(is_arrival="arriving" in form)
+        elif rater.finished_at and self.visitor.submission not in ("", rater.submission):
+            # More work could not be paid under a second submission.
+            return self._stop_page(journey.stop_for_rater(rater) or Stop.NOTHING_LEFT)
         has_begun = rater.answers or journey.stop_for_rater(rater) or rater.tasks.exists()
         if form.get("consent") == "no" and not has_begun:  # they went back to say so
             rater.delete()
             return _declined(study, self.visitor)
         if has_begun or study.state != StudyState.OPEN:
             return self._next_page()
-        if study.quality.questions and not rater.background:
+        if owes_background:
             return self._ask_background(form)
         return self._next_page() if "start" in form else Page("instructions", {})
 

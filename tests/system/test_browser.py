@@ -129,12 +129,13 @@ def test_scores_survive_a_failed_submit(install, browser, loss):
         server.kill()
         server.wait()
     else:
-        page.route("**/r/**", lambda route: (route.fetch(), route.abort()), times=1)
+        page.route("**/r/**", lambda route: (route.fetch(), route.abort()))
     page.keyboard.press("Enter")
     expect(page.get_by_text("did not reach the server")).to_be_visible()
     if loss == "the server":
         install.serve("--no-worker")
         page.reload()
+    page.unroute("**/r/**")
     assert checked(page) == "1234" * 3
     page.get_by_role("button", name="Save").click()
     expect(page.locator("#completion-code")).to_be_visible()

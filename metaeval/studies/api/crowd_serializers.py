@@ -76,7 +76,7 @@ class NamesSerializer(Strict):
     names = serializers.ListField(child=serializers.CharField())
 
 
-class InvitationSerializer(serializers.ModelSerializer):
+class PersonalLinkSerializer(serializers.ModelSerializer):
     link = serializers.SerializerMethodField()
 
     class Meta:

@@ -103,15 +103,17 @@ class RaterActions(PagedActions):
 
 
 class PlatformActions(PagedActions):
-    @extend_schema(responses=shapes.InvitationSerializer(many=True))
+    @extend_schema(responses=shapes.PersonalLinkSerializer(many=True))
     @action(detail=True)
     def invitations(self, request: Request, pk: int) -> Response:
         """Each invited person's own link."""
         page = self.paginate_queryset(self.get_object().invitations.all())
-        shown = shapes.InvitationSerializer(page, many=True, context={"request": request})
+        shown = shapes.PersonalLinkSerializer(page, many=True, context={"request": request})
         return self.get_paginated_response(shown.data)
 
-    @extend_schema(request=shapes.NamesSerializer, responses=shapes.InvitationSerializer(many=True))
+    @extend_schema(
+        request=shapes.NamesSerializer, responses=shapes.PersonalLinkSerializer(many=True)
+    )
     @invitations.mapping.post
     def invite(self, request: Request, pk: int) -> Response:
         """Invite people. The reply lists all invitations."""

@@ -117,6 +117,10 @@ def _listen(host: str, port: int) -> Any:
 
     if host not in settings.ALLOWED_HOSTS and not settings.PUBLIC_URL:
         settings.ALLOWED_HOSTS.append("*")  # nothing says what other machines call this one
+    if settings.PUBLIC_URL:  # the dashboard's forms must go on working at this computer's address
+        settings.CSRF_TRUSTED_ORIGINS += [
+            f"http://{name}:{port}" for name in ("127.0.0.1", "localhost")
+        ]
     try:
         return waitress.create_server(
             application,

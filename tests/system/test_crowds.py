@@ -13,7 +13,7 @@ import httpx
 from playwright.sync_api import expect
 
 from tests.fake_prolific import TOKEN, FakeProlific
-from tests.installs import wait_for
+from tests.installs import PASSWORD, wait_for
 from tests.raters import PUBLIC_URL, Visitor, outputs_csv
 
 BROWSERS = (
@@ -100,6 +100,18 @@ def test_a_worker_finishes_in_a_cross_site_frame_with_cookies_blocked(install, b
     form = {"assignmentId": ["A1"], "code": [code]}
     assert submitted == [("POST", "https://workersandbox.mturk.com/mturk/externalSubmit", form)]
     assert len(install.ratings()) == 24
+
+
+def test_the_dashboard_still_works_on_loopback_once_the_address_is_public(install, browser):
+    install.env["METAEVAL_PUBLIC_URL"] = PUBLIC_URL
+    install.run("account", "password", "ada", "--password", PASSWORD)
+    install.serve("--no-worker")
+    page = browser.new_page()
+    page.goto(install.url)
+    page.get_by_label("Username").fill("ada")
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Sign in").click()
+    expect(page.get_by_role("link", name="New study")).to_be_visible()
 
 
 def test_a_study_launched_by_commands_looks_after_itself(install):

@@ -20,7 +20,7 @@ from metaeval.reports.renderings.plain import as_text
 from metaeval.reports.report import build_report
 from metaeval.studies.demo import FINISHED_EXAMPLE, load_examples
 from metaeval.studies.exporting import write_table
-from metaeval.studies.membership import set_excluded
+from metaeval.studies.membership import decide, set_excluded
 from metaeval.studies.methods import BackgroundQuestion, Facts
 from metaeval.studies.models import Study
 from tests.raters import SYSTEMS, Visitor, exported, make_study, outputs_csv, score_of_kind
@@ -158,6 +158,17 @@ def test_results_come_with_and_without_an_excluded_rater_also_from_the_archive(t
     assert analysed(archive) == report
     with zipfile.ZipFile(archive) as packed:
         assert not any(b"worker-" in packed.read(name) for name in packed.namelist())
+
+
+def test_erasing_a_rater_deletes_the_archives_and_reports_that_hold_them(job_db, researcher):
+    study = make_study(raters_per_item=2)
+    for name, score in [("ann", 2), ("bob", 5)]:
+        Visitor(study, name).begin().finish(score)
+    researcher.get(f"/studies/{study.pk}/verdict/")
+    researcher.post(f"/studies/{study.pk}/verdict/file/", {"format": "archive"})
+    decide(study, "bob", "erase", by="ada")
+    assert [bool(job.file) for job in Job.objects.all()] == [False, False]
+    assert "by 1 rater." in researcher.get(Job.objects.get(kind="report").page).text
 
 
 def test_an_export_gives_the_studys_numbers_and_hash(tmp_path):

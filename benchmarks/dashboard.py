@@ -90,7 +90,7 @@ def time_requests(tool: Metaeval) -> list[tuple[str, float]]:
     outputs = {"file": ("outputs.csv", (tool.folder / "outputs.csv").read_bytes())}
     return [
         *(until_done("GET", path) for path in [*PAGES, "/api/studies/1/report/"]),
-        until_done("GET", "/studies/1/verdict/"),
+        until_done("GET", "/studies/1/verdict/?tests=1"),
         until_done("POST", "/api/studies/1/exports/"),
         until_done("POST", "/api/studies/1/assess/"),
         until_done("POST", "/api/studies/1/decisions/", data=EXCLUSION),

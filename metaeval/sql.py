@@ -1,4 +1,4 @@
-"""Plain SQL for the two hot paths, rating and importing, where the ORM took most of the time.
+"""Plain SQL for hot paths, such as rating and importing, where the ORM took most of the time.
 
 Statements must run on both SQLite and PostgreSQL. Pass JSON columns through `as_json`.
 """
@@ -6,20 +6,13 @@ Statements must run on both SQLite and PostgreSQL. Pass JSON columns through `as
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from django.db import connection
 from django.db.models import Model
 
-M = TypeVar("M", bound=Model)
-
 MAX_PARAMETERS = 999  # in older SQLite
-
-
-def first(model: type[M], statement: str, *parameters: object) -> M | None:
-    rows = list(model._default_manager.raw(statement, _adapted(parameters)))
-    return rows[0] if rows else None
 
 
 def execute(statement: str, *parameters: object) -> None:

@@ -58,9 +58,7 @@ def real_data():
 
 
 @pytest.fixture
-def browser():
-    from playwright.sync_api import sync_playwright
-
+def browser_path():
     names = (
         os.environ.get("METAEVAL_TEST_BROWSER", "chromium"),
         "chromium-browser",
@@ -69,8 +67,15 @@ def browser():
     path = next(filter(None, map(shutil.which, names)), None)
     if not path:
         pytest.skip("Chromium is not on PATH, and METAEVAL_TEST_BROWSER does not name it")
+    return path
+
+
+@pytest.fixture
+def browser(browser_path):
+    from playwright.sync_api import sync_playwright
+
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(executable_path=browser_path)
 
 
 @pytest.fixture(scope="session")

@@ -9,14 +9,11 @@ from metaeval.corpora.models import complete_corpora
 from metaeval.corpora.tasks import start_corpus_import
 from metaeval.errors import InputError
 from metaeval.formats.sources import ENCODINGS, MAX_MEGABYTES
+from metaeval.forms import ManyFiles, errors_on
 from metaeval.jobs.views import follow
 from metaeval.paging import page_of
 
 STREAMED_ENCODINGS = [("utf-8", "UTF-8"), ("utf-16", "UTF-16"), *ENCODINGS[1:]]
-
-
-class ManyFiles(forms.FileInput):
-    allow_multiple_selected = True
 
 
 class CorpusForm(forms.Form):
@@ -30,11 +27,9 @@ class CorpusForm(forms.Form):
 def corpus_list(request: HttpRequest) -> HttpResponse:
     form = CorpusForm(request.POST or None, request.FILES or None)
     if form.is_valid():
-        try:
+        with errors_on(form):
             typed = form.cleaned_data
             return follow(start_corpus_import(typed["name"], typed["uploads"], typed["encoding"]))
-        except InputError as error:
-            form.add_error(None, str(error))
     return render(request, "corpora/list.html", {"corpora": complete_corpora(), "form": form})
 
 

@@ -5,14 +5,11 @@ from django import forms
 from django.http import QueryDict
 
 from metaeval.formats.sources import ENCODINGS, MAX_MEGABYTES
+from metaeval.forms import ManyFiles
 from metaeval.reports.renderings import FORMATS
 from metaeval.stats.planning import Question
 
 QUESTION_FIELDS = {int: forms.IntegerField, float: forms.FloatField}
-
-
-class ManyFiles(forms.FileInput):
-    allow_multiple_selected = True
 
 
 def lines(label: str, help_text: str) -> forms.CharField:

@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from metaeval.errors import InputError
+from metaeval.forms import errors_on
 from metaeval.jobs.models import Job, JobState
 from metaeval.paging import page_of
 from metaeval.reports import asking
@@ -62,12 +63,10 @@ def analysis_list(request: HttpRequest) -> HttpResponse:
         typed = form.cleaned_data
         files, metrics = typed.pop("uploads"), typed.pop("metrics")
         typed |= {name: typed[name].splitlines() for name in ("columns", "exclude")}
-        try:
+        with errors_on(form):
             return redirect(
                 "analysis", asking.start_analysis(files, options_from(**typed), metrics).pk
             )
-        except InputError as error:
-            form.add_error(None, str(error))
     analyses = page_of(request, asking.analyses().defer("log"))
     return render(request, "reports/analyses.html", {"analyses": analyses, "form": form})
 
@@ -102,10 +101,8 @@ def delete_analysis(request: HttpRequest, analysis_id: int) -> HttpResponse:
 def planner(request: HttpRequest) -> HttpResponse:
     form, parts = QuestionForm(request.GET), []
     if form.is_valid():
-        try:
+        with errors_on(form):
             parts = [Part("The plan", plan_blocks(plan(Question(**form.cleaned_data))))]
-        except InputError as error:
-            form.add_error(None, str(error))
     pilots = {
         "study": Study.objects.filter(items__answers__gt=1).distinct().values_list("pk", "name"),
         "analysis": asking.analyses().filter(state=JobState.DONE).values_list("pk", "title"),

@@ -64,12 +64,14 @@ def test_help_lists_only_the_products_commands_and_loads_no_django(install):
     listed = install.run("--help").stdout.partition("Commands:")[2]
     assert re.findall(r"^  (\w+)", listed, re.M) == [
         "account",
+        "analyze",
         "annotations",
         "corpus",
         "demo",
         "generate",
         "kb",
         "pipeline",
+        "plan",
         "serve",
         "study",
         "worker",

@@ -14,8 +14,12 @@ from metaeval.experiments.models import Run
 from metaeval.jobs import lifecycle
 from metaeval.jobs.execution import execute
 from metaeval.jobs.models import Job
+from metaeval.reports import inputs
+from metaeval.reports.collection import collect_study
+from metaeval.reports.report import build_report
 from metaeval.studies.models import Study
 from tests.experiments.texts import GOLD, made_up_corpus
+from tests.raters import Visitor
 from tests.workers import work_off
 
 pytestmark = pytest.mark.django_db
@@ -119,6 +123,12 @@ def test_one_click_makes_the_papers_study_with_gold_in_the_same_form(run, corpor
     assert all(re.fullmatch(r"[a-z ,]+\.", text) for item in items for text in item.shown.values())
     assert "Dropped zorp: 'zorped' is unknown" in " ".join(batch.notes)
     assert Job.objects.get(kind="gold-study").page == f"/studies/{study.pk}/"
+
+    Study.objects.update(state="open")
+    Visitor(study, "ann").begin().finish(lambda text, criterion: len(text) % 5 + 1)
+    found = build_report(collect_study(study, inputs.Settings()))["correlations"]["metrics"]
+    assert [row["b"] for row in found[:2]] == ["length", "perplexity"]
+    assert found[0]["systems"]["count"] == len(items[0].outputs)
 
 
 def test_own_pairs_are_generated_and_unknown_verbs_are_named(run, researcher):

@@ -2,8 +2,6 @@
 
 import csv
 import io
-import os
-import shutil
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -15,12 +13,6 @@ from playwright.sync_api import expect
 from tests.fake_prolific import TOKEN, FakeProlific
 from tests.installs import PASSWORD, wait_for
 from tests.raters import PUBLIC_URL, Visitor, outputs_csv
-
-BROWSERS = (
-    os.environ.get("METAEVAL_TEST_BROWSER", "chromium"),
-    "chromium-browser",
-    "google-chrome",
-)
 
 
 def draft(install, table, *options):
@@ -50,7 +42,9 @@ def site_that_frames(address):
         server.shutdown()
 
 
-def test_a_worker_finishes_in_a_cross_site_frame_with_cookies_blocked(install, browser):
+def test_a_worker_finishes_in_a_cross_site_frame_with_cookies_blocked(
+    install, browser, browser_path
+):
     path = draft(install, outputs_csv(2), "--open")
     assert PUBLIC_URL + path in install.run("study", "recruit", "s", "--platform", "mturk").stdout
     install.serve("--no-worker")
@@ -61,7 +55,7 @@ def test_a_worker_finishes_in_a_cross_site_frame_with_cookies_blocked(install, b
     )
     context = browser.browser_type.launch_persistent_context(
         profile.parent,
-        executable_path=next(filter(None, map(shutil.which, BROWSERS))),
+        executable_path=browser_path,
         # No other host resolves, so not even a request that slipped past the route could leave.
         args=[
             "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",

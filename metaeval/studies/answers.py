@@ -22,7 +22,9 @@ SAVE_ACTIVITY = """
     UPDATE studies_rater SET answers = %s, checks = %s, seconds = %s, seen_at = %s WHERE id = %s
 """
 COUNT_ANSWER = "UPDATE studies_item SET answers = answers + 1, taken = taken + %s WHERE id = %s"
-NEXT_ARRIVAL = "(SELECT COUNT(arrival) + 1 FROM studies_task WHERE item_id = %s)"
+NEXT_ARRIVAL = """
+    (SELECT COUNT(arrival) + 1 FROM studies_task WHERE item_id = %s AND state = 'answered')
+"""
 SET_ARRIVAL = f"UPDATE studies_task SET arrival = {NEXT_ARRIVAL} WHERE id = %s"
 SET_PLACE = f"""
     UPDATE studies_task
@@ -36,12 +38,12 @@ RENUMBER = (
     FROM (
         SELECT
             task.id,
-            ROW_NUMBER() OVER (PARTITION BY item_id ORDER BY arrival) AS arrival,
+            ROW_NUMBER() OVER (PARTITION BY item_id ORDER BY answered_at, arrival) AS arrival,
             CASE WHEN NOT excluded THEN
-                ROW_NUMBER() OVER (PARTITION BY item_id, excluded ORDER BY arrival)
+                ROW_NUMBER() OVER (PARTITION BY item_id, excluded ORDER BY answered_at, arrival)
             END AS place
         FROM studies_task task JOIN studies_rater rater ON rater.id = rater_id
-        WHERE item_id IN ({items}) AND arrival IS NOT NULL
+        WHERE item_id IN ({items}) AND arrival IS NOT NULL AND state = 'answered'
     ) AS new
     WHERE studies_task.id = new.id
     """,
@@ -101,11 +103,11 @@ def counted_tasks(study: Study) -> QuerySet[Task]:
 
 def tasks_with_excluded(study: Study) -> QuerySet[Task]:
     """The answers that would count had nobody been excluded."""
-    return study.tasks.filter(arrival__lte=study.raters_per_item)
+    return study.tasks.filter(arrival__lte=study.raters_per_item, state=TaskState.ANSWERED)
 
 
 def renumber(study: Study, item_ids: Collection[int]) -> None:
-    """Put items' places and counts right, once answers were excluded, restored or deleted."""
+    """Put items' places and counts right, once answers have left the results or come back."""
     for chunk in (sorted(item_ids)[at : at + 500] for at in range(0, len(item_ids), 500)):
         marks = ", ".join(["%s"] * len(chunk))
         for statement in RENUMBER:

@@ -74,7 +74,9 @@ def has_enough_raters(study: Study, besides: Rater | None = None) -> bool:
     if not study.recruitment.max_raters:
         return False
     recently = timezone.now() - timedelta(minutes=study.lease_minutes)
-    raters = study.raters.filter(Q(answers__gt=0) | Q(seen_at__gt=recently, outcome=""))
+    raters = study.raters.filter(
+        Q(answers__gt=0) | Q(seen_at__gt=recently, outcome="", withdrawal="")
+    )
     others = raters.exclude(platform_status__in=ENDED).exclude(pk=besides.pk if besides else 0)
     return others.count() >= study.recruitment.max_raters
 

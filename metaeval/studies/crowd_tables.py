@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from metaeval.studies.models import Study
+from metaeval.studies.models import Study, TaskState
 from metaeval.studies.pay import pay_list
 from metaeval.studies.platforms import platform_of
 from metaeval.studies.quality.control_tables import control_rows
@@ -30,7 +30,7 @@ def _raters(study: Study) -> Rows:
 
 def _comments(study: Study) -> Rows:
     yield ("item", "rater", "comment")
-    commented = study.tasks.exclude(comment="").order_by("pk")
+    commented = study.tasks.exclude(comment="").exclude(state=TaskState.WITHDRAWN).order_by("pk")
     fields = ("item__key", "control__key", "rater__participant", "comment")
     for item, control, rater, comment in commented.values_list(*fields):
         yield (item or control, rater, comment)
@@ -39,7 +39,7 @@ def _comments(study: Study) -> Rows:
 def _background(study: Study) -> Rows:
     questions = [question.text for question in study.quality.questions]
     yield ("rater", "outcome", *questions)
-    for rater in study.raters.order_by("pk"):
+    for rater in study.raters.filter(withdrawal="").order_by("pk"):
         if rater.background:
             yield (rater.participant, rater.outcome, *map(rater.background.get, questions))
 

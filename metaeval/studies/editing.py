@@ -134,8 +134,8 @@ def delete_study(study: Study) -> None:
 def obstacle_to_rewording(study: Study, batch: Batch | None = None) -> str:
     """Why what raters see cannot change now; empty if it can."""
     tasks = study.tasks.filter(item__batch=batch) if batch else study.tasks.all()
-    # Those who were screened out or withdrew have no scores, but must stay on record.
-    gave_other_answers = not batch and study.raters.exclude(outcome="").exists()
+    # Those who were screened out or withdrew may have no scores, but must stay on record.
+    gave_other_answers = not batch and study.raters.exclude(outcome="", withdrawal="").exists()
     if gave_other_answers or tasks.filter(score_count__gt=0).exists():
         return "Raters have answered, so what they saw can no longer be changed."
     if tasks.filter(state=TaskState.HELD, held_until__gt=timezone.now()).exists():
@@ -181,6 +181,8 @@ def _fit_controls(study: Study) -> None:
     check_fit(controls, load_criteria(study.criteria))
     checks = sum(control.kind not in TRAINING for control in controls)
     study.check_count = min(checks, study.quality.checks_per_rater)
+    if study.state != StudyState.DRAFT:  # the rules are fixed, and must keep their checks
+        refuse_idle_rules(study)
 
 
 def _clear_for_rewording(study: Study) -> None:

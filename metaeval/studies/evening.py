@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 STOPS = ".,;:!?%)\\]…،؛؟。，"
 SPACE_BEFORE_STOP = re.compile(rf" (?=[{STOPS}]+(?![^\W_]))")  # but not before `.5`
+ATTACHED_STOP = re.compile(rf"(?<=\w)(?=[{STOPS}]+(?!\S))")
 SPACE_AFTER_OPENER = re.compile(r"(?<=[(\[“¿¡]) | (?=”)|(?<=[$£]) (?=\d)")
 SPLIT_CONTRACTION = re.compile(r" (?<=\w )(?=(?:n['’]t|['’](?:s|re|ve|ll|d|m))\b(?!['’]))", re.I)
 QUOTED = re.compile(r'(?<!\w)" ?([^"]*?) ?"')  # an inch mark opens nothing
@@ -32,6 +33,10 @@ def tighten(text: str) -> str:
     return text
 
 
+def loosen(text: str) -> str:
+    return ATTACHED_STOP.sub(" ", text)
+
+
 def capitalise(text: str) -> str:
     return FIRST_WORD.sub(lambda m: m[1] + m[2].capitalize() if m[2].islower() else m[0], text)
 
@@ -47,3 +52,13 @@ FIXES: dict[str, Callable[[str], str]] = {
     "capitalise": capitalise,
     "lower": str.lower,  # the only case that every text can take: lost capitals stay lost
 }
+
+
+def habits_of(texts: list[str]) -> list[Callable[[str], str]]:
+    """How nearly all of these texts differ from typed prose, as fixes that do the same."""
+
+    def is_shared(fix: Callable[[str], str]) -> bool:
+        return sum(fix(text) == text for text in texts) >= 0.9 * len(texts)
+
+    spacing = [] if is_shared(tighten) else [loosen]
+    return list(filter(is_shared, [FIXES["drop final stop"], FIXES["lower"], *spacing]))

@@ -72,7 +72,7 @@ def _ratings(study: Study, everything: bool, progress: Progress) -> Rows:
     header = "item system rater criterion score output position seconds answered_at status"
     yield header.split()
     stored = study.tasks.filter(score_count__gt=0, item__isnull=False)
-    tasks = stored if everything else counted_tasks(study)
+    tasks = stored.exclude(state=TaskState.WITHDRAWN) if everything else counted_tasks(study)
     fields = (
         "pk item__key rater__participant rows scores state arrival place started_at answered_at"
     )

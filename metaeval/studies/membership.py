@@ -6,15 +6,23 @@ from django.db import transaction
 
 from metaeval.errors import InputError
 from metaeval.jobs.models import Job
-from metaeval.studies.answers import renumber
+from metaeval.studies.answers import place_answers_kept_while_closed, renumber
 from metaeval.studies.assignment import release
 from metaeval.studies.criteria import UNSTORABLE
 from metaeval.studies.locking import locked_study
-from metaeval.studies.models import Assessment, Outcome, Rater, Study
+from metaeval.studies.models import Assessment, Rater, Study, StudyState, TaskState, Withdrawal
 
 BY_RULE = "an exclusion rule"
 BY_PLATFORM = "the platform's list"
-ACTIONS = ("exclude", "restore", "hold-pay", "release-pay", "erase")
+ACTIONS = (
+    "exclude",
+    "restore",
+    "hold-pay",
+    "release-pay",
+    "confirm-withdrawal",
+    "cancel-withdrawal",
+    "erase",
+)
 
 
 def decide(study: Study, participant: str, action: str, *, by: str, reason: str = "") -> None:
@@ -30,6 +38,10 @@ def decide(study: Study, participant: str, action: str, *, by: str, reason: str 
                 set_excluded(study, rater, action == "exclude", by=by, reason=reason)
             case "hold-pay" | "release-pay":
                 _set_pay_held(study, rater, action == "hold-pay", by=by, reason=reason)
+            case "confirm-withdrawal" | "cancel-withdrawal":
+                _settle_withdrawal(
+                    study, rater, action == "confirm-withdrawal", by=by, reason=reason
+                )
             case "erase":
                 _erase(study, rater, by=by)
             case _:
@@ -49,18 +61,42 @@ def set_excluded(study: Study, rater: Rater, excluded: bool, *, by: str, reason:
 
 
 def withdraw(study: Study, rater: Rater) -> None:
-    """Delete all that they answered. Their ID and the amount of their work stay, for their pay."""
-    if rater.outcome != Outcome.WITHDRAWN:
-        _delete_answers(study, rater)
-        rater.outcome, rater.background = Outcome.WITHDRAWN, {}
-        rater.save()
-        study.decisions.create(rater=rater, action="withdrew", by="the rater")
+    """Set all their answers aside, for a researcher to delete. Their pay stays as it is."""
+    if not rater.withdrawal:
+        rater.withdrawal = Withdrawal.PENDING
+        rater.save(update_fields=["withdrawal"])
+        rater.tasks.update(state=TaskState.WITHDRAWN)
+        renumber(study, _items_of(rater))
+        _forget_findings(study, rater)
+        study.decisions.create(rater=rater, action="withdrew", by="the rater's link")
+
+
+def _settle_withdrawal(
+    study: Study, rater: Rater, confirmed: bool, *, by: str, reason: str
+) -> None:
+    if rater.withdrawal != Withdrawal.PENDING:
+        raise InputError(f"No withdrawal of '{rater.participant}' awaits a decision.")
+    if confirmed:
+        rater.tasks.all().delete()
+        rater.withdrawal, rater.background = Withdrawal.CONFIRMED, {}
+    else:
+        rater.tasks.filter(answered_at=None).update(state=TaskState.RELEASED)
+        rater.tasks.exclude(answered_at=None).update(state=TaskState.ANSWERED)
+        if study.state != StudyState.CLOSED:
+            place_answers_kept_while_closed(study)
+        renumber(study, _items_of(rater))
+        rater.withdrawal = ""
+    rater.save(update_fields=["withdrawal", "background"])
+    action = "confirmed a withdrawal" if confirmed else "cancelled a withdrawal"
+    study.decisions.create(rater=rater, action=action, reason=reason, by=by)
 
 
 def _erase(study: Study, rater: Rater, *, by: str) -> None:
-    _delete_answers(study, rater)
+    items = _items_of(rater)
+    _forget_findings(study, rater)
     study.invitations.filter(folded_id=rater.folded_id).delete()
     rater.delete()
+    renumber(study, items)
     study.decisions.create(action="erased a rater", by=by)
 
 
@@ -70,10 +106,7 @@ def _set_pay_held(study: Study, rater: Rater, held: bool, *, by: str, reason: st
         study.decisions.create(rater=rater, action=action, reason=reason, by=by)
 
 
-def _delete_answers(study: Study, rater: Rater) -> None:
-    items = _items_of(rater)
-    rater.tasks.all().delete()
-    renumber(study, items)
+def _forget_findings(study: Study, rater: Rater) -> None:
     for assessment in Assessment.objects.filter(study=study):
         assessment.raters.pop(str(rater.pk), None)
         assessment.save()

@@ -74,7 +74,7 @@ def facts_of(study: Study) -> Facts:
         consented=len(owed.lines),
         screened_out=outcomes[Outcome.SCREENED_OUT],
         unqualified=outcomes[Outcome.UNQUALIFIED],
-        withdrawn=outcomes[Outcome.WITHDRAWN],
+        withdrawn=sum(bool(line.rater.withdrawal) for line in owed.lines),
         erased=study.decisions.filter(action="erased a rater").count(),
         excluded=excluded,
         excluded_by_rule=excluders[BY_RULE],

@@ -156,13 +156,14 @@ class ExclusionRules(Options):
         bool,
         about("Exclude flagged raters", "For rushing, straight-lining or low agreement."),
     ] = False
-    keep_returned: Annotated[
+    returned: Annotated[
         bool,
-        about("Keep returned work", "Count and pay the answers of people who return or time out."),
+        about("Exclude returned work", "Returned, timed out unfinished, or unknown on Prolific."),
     ] = False
 
     @property
     def are_set(self) -> bool:
+        """Those on the work itself, which `returned` is not."""
         return bool(self.failed_attention or self.failed_gold or self.min_seconds or self.flagged)
 
 

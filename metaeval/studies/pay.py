@@ -1,4 +1,4 @@
-"""Who is owed what. Finished work is paid whether or not it counts in the results."""
+"""Who is owed what. Work is paid whether or not it counts in the results."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from django.utils.crypto import salted_hmac
 
 from metaeval.errors import InputError
 from metaeval.studies.locking import locked_study
-from metaeval.studies.models import ENDED, Outcome, Rater, Study, StudyState, Submission
+from metaeval.studies.models import ENDED, Rater, Study, StudyState, Submission
 from metaeval.studies.options import CENT
 from metaeval.studies.progress import answers_missing, raters_to_finish
 
@@ -137,10 +137,8 @@ def _amounts(study: Study, rater: Rater, top_up: Decimal) -> tuple[Decimal, Deci
         return pay.reward, for_items
     if status == Submission.NOT_LISTED:
         return NOTHING, NOTHING
-    if rater.outcome in (Outcome.SCREENED_OUT, Outcome.UNQUALIFIED):
+    if rater.outcome:
         return NOTHING, NOTHING if status == Submission.SCREENED_OUT else pay.screened_out
-    if status in ENDED and rater.excluded and not study.exclusion.keep_returned:  # nobody uses it
-        return NOTHING, NOTHING
     share = min(pay.reward, pay.reward * rater.answers / study.items_per_rater)
     return NOTHING, for_items + _rounded_up(share)
 
@@ -161,10 +159,11 @@ def _standing(study: Study, rater: Rater, shares_submission: bool) -> tuple[Stan
         return Standing.REVIEW, f"They finished, but their submission is {status.lower()}."
     if rater.finished_at:
         return Standing.PAY, "Approval was sent." if rater.approval_sent_at else ""
-    if status == Submission.AWAITING_REVIEW and rater.outcome in ("", Outcome.WITHDRAWN):
+    if status == Submission.AWAITING_REVIEW and not rater.outcome:
         return Standing.REVIEW, "They submitted without finishing."
-    if rater.outcome or status in ENDED:
-        return Standing.PART, f"{(rater.outcome or status).capitalize()}."
+    if rater.outcome or rater.withdrawal or status in ENDED:
+        why = rater.outcome or ("withdrawn" if rater.withdrawal else status)
+        return Standing.PART, f"{why.capitalize()}."
     is_recent = timezone.now() - rater.seen_at < timedelta(minutes=study.lease_minutes)
     if study.state != StudyState.CLOSED and (is_recent or status):
         return Standing.WORKING, ""

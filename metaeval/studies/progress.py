@@ -8,7 +8,7 @@ from django.db.models.functions import Least
 from django.utils import timezone
 
 from metaeval.studies.answers import counted_tasks
-from metaeval.studies.models import Item, Outcome, Study, StudyState, Task, TaskState
+from metaeval.studies.models import Item, Study, StudyState, Task, TaskState
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def study_progress(study: Study) -> Progress:
     )
     scores = Sum("score_count", default=0) - Sum("unjudged", default=0)
     counted = counted_tasks(study).aggregate(all=Count("*"), ratings=scores)
-    kept = Sum("answers", default=0, filter=~Q(outcome=Outcome.WITHDRAWN))
+    kept = Sum("answers", default=0, filter=Q(withdrawal=""))
     raters = study.raters.aggregate(all=Count("*"), finished=Count("finished_at"), answered=kept)
     return Progress(
         items=items["all"],

@@ -3,11 +3,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.django import TestCase
 
+from metaeval.errors import InputError
 from metaeval.jobs.models import Job
 from metaeval.studies.answers import counted_tasks, tasks_with_excluded
 from metaeval.studies.editing import update_study
 from metaeval.studies.exporting import Table
-from metaeval.studies.membership import decide, set_excluded
+from metaeval.studies.membership import decide, set_excluded, withdraw
 from metaeval.studies.progress import is_collecting, results_version
 from metaeval.studies.tasks import start_export
 from tests.raters import Visitor, exported, let_leases_run_out, make_study, outputs_csv
@@ -50,19 +51,54 @@ def test_exclusion_is_logged_keeps_rows_and_leaves_pay_alone():
     assert log == [("excluded", "ada", "Pasted comments"), ("restored", "ada", "")]
 
 
-def test_withdrawal_needs_a_form_deletes_the_answers_and_keeps_the_pay():
-    study = make_study(
-        raters_per_item=1, pay={"reward": "2"}, quality={"questions": [{"text": "Job?"}]}
-    )
+@pytest.fixture
+def withdrawn():
+    """Ann's answers to a study, the tables as they then stood, and her withdrawal."""
+    quality = {"questions": [{"text": "Job?"}], "comment_box": True}
+    study = make_study(raters_per_item=1, pay={"reward": "2"}, quality=quality)
     rater = Visitor(study, "ann").post({"consent": "yes"}).post({"q0": "cook"})
-    rater.post({"start": "yes"}).answer()
-    link = rater.page.select_one(".withdraw a")["href"]
+    rater.post({"start": "yes"}).post(rater.filled() | {"comment": "Odd."})
+    in_hand, link = rater.filled(), rater.page.select_one(".withdraw a")["href"]
     assert "Withdraw from this study?" in rater.client.get(link + "=yes").text
-    assert exported(study)
-    assert rater.post({"withdraw": "yes"}).open().heading == "You have withdrawn"
-    assert exported(study, "all-ratings") == exported(study, "background") == []
-    assert exported(study, "pay")[0]["total"] == "0.20"
+    before = what_was_answered(study)
+    assert all(before)
+    assert rater.post({"withdraw": "yes"}).post(in_hand).heading == "You have withdrawn"
+    return study, before
+
+
+def what_was_answered(study):
+    return [exported(study, name) for name in ("ratings", "all-ratings", "comments", "background")]
+
+
+def test_withdrawn_answers_are_in_no_table_until_a_researcher_cancels_it(withdrawn, researcher):
+    study, before = withdrawn
+    assert what_was_answered(study) == [[]] * 4 and not tasks_with_excluded(study)
     assert set(study.items.values_list("taken", "answers")) == {(0, 0)}
+    assert "cook" not in researcher.get(f"/api/studies/{study.pk}/raters/").text
+    assert "1 rater withdrew" in researcher.get(f"/studies/{study.pk}/").text
+    decide(study, "ann", "cancel-withdrawal", by="ada")
+    assert what_was_answered(study) == before
+    assert Visitor(study, "ann").finish().code and len(exported(study)) == 36
+
+
+def test_confirming_a_withdrawal_deletes_the_answers_and_keeps_the_pay(withdrawn, researcher):
+    study, _ = withdrawn
+    page = f"/studies/{study.pk}/raters/{study.raters.get().pk}/"
+    assert 'value="confirm-withdrawal"' in researcher.get(page).text
+    researcher.post(f"{page}decide/", {"action": "confirm-withdrawal"})
+    assert (study.tasks.count(), study.raters.get().background) == (0, {})
+    assert exported(study, "pay")[0]["total"] == "0.20"
+    with pytest.raises(InputError, match="No withdrawal"):
+        decide(study, "ann", "cancel-withdrawal", by="ada")
+
+
+def test_withdrawing_undoes_neither_a_screening_nor_its_pay():
+    question = {"text": "Adult?", "choices": ["Yes", "No"], "accepted": ["Yes"]}
+    study = make_study(pay={"screened_out": "0.10"}, quality={"questions": [question]})
+    rater = Visitor(study, "ann").post({"consent": "yes"}).post({"q0": 1}).post({"withdraw": "yes"})
+    assert exported(study, "pay")[0]["total"] == "0.10"
+    decide(study, "ann", "cancel-withdrawal", by="ada")
+    assert rater.open().heading == "This study is not for you"
 
 
 @pytest.mark.django_db(transaction=True)
@@ -79,6 +115,7 @@ def test_erasure_leaves_the_id_in_no_table_or_waiting_file(job_db):
 
 
 ACTIONS = ["answer"] * 4 + ["exclude", "restore", "erase", "expire", "closed", "open"]
+ACTIONS += ["withdraw", "cancel-withdrawal"]
 
 
 class TestAnyHistory(TestCase):
@@ -94,8 +131,11 @@ class TestAnyHistory(TestCase):
                 let_leases_run_out(study)
             elif action in ("closed", "open"):
                 update_study(study, state=action)
-            elif study.raters.filter(participant=name).exists():
-                decide(study, name, action, by="ada")
+            elif rater := study.raters.filter(participant=name).first():
+                if action == "withdraw":
+                    withdraw(study, rater)
+                elif action != "cancel-withdrawal" or rater.withdrawal:
+                    decide(study, name, action, by="ada")
         for item in study.items.all():
             answers = list(item.tasks.filter(state="answered").order_by("answered_at"))
             kept = [task for task in answers if not task.rater.excluded]

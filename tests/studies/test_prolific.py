@@ -63,7 +63,7 @@ def test_the_draft_has_the_link_four_codes_and_the_reward_in_cents(prolific):
         f"{PUBLIC_URL}/r/{study.key}/?PROLIFIC_PID={{{{%PROLIFIC_PID%}}}}"
         "&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
     )
-    assert (draft["reward"], draft["total_available_places"]) == (150, 10)
+    assert (draft["reward"], draft["total_available_places"]) == (150, 11)  # one is spare
     assert (draft["status"], draft["description"]) == ("UNPUBLISHED", "<p>Is 1 &lt; 2?</p>")
     actions = [code["actions"][0]["action"] for code in draft["completion_codes"]]
     assert actions == ["MANUALLY_REVIEW", *["REQUEST_RETURN"] * 3]
@@ -111,24 +111,57 @@ def test_an_outage_lets_newcomers_in_and_the_next_sync_checks_them(prolific):
     Visitor(study, **prolific.accept("ann")).begin().answer()
     forger = Visitor(study, PROLIFIC_PID="eve", SESSION_ID="f" * 24).begin().answer()
     sync(study)
-    assert {row["rater"] for row in exported(study)} == {"ann"}
     assert (forger.answer().heading, forger.code) == ("Your submission has ended", None)
-    assert {row["rater"] for row in exported(study)} == {"ann"}
+    flags = [(row["excluded"], row["flags"]) for row in exported(study, "raters")]
+    assert flags == [("0", ""), ("0", "Their platform lists no submission of theirs.")]
+    assert exported(study, "pay")[1]["total"] == "0.00"
 
 
 @pytest.mark.parametrize("status", ["RETURNED", "TIMED-OUT"])
-@pytest.mark.parametrize("keep, answers, owed", [(False, 0, "0.00"), (True, 1, "0.15")])
-def test_a_sync_frees_the_tasks_of_ended_submissions(prolific, status, keep, answers, owed):
-    study = published(raters_per_item=1, exclusion={"keep_returned": keep})
+@pytest.mark.parametrize("rules, answers", [({}, 1), ({"returned": True}, 0)])
+def test_a_sync_frees_ended_tasks_and_only_a_rule_excludes(prolific, status, rules, answers):
+    study = published(raters_per_item=1, exclusion=rules)
     Visitor(study, **prolific.accept("ann")).begin().answer()
     prolific.set_status("ann", status)
     sync(study)
     assert sum(study.items.values_list("taken", flat=True)) == answers
-    assert exported(study, "pay")[0]["total"] == owed
+    assert exported(study, "pay")[0]["total"] == "0.15"
+    decide(study, "ann", "exclude", by="ada")
+    assert exported(study, "pay")[0]["total"] == "0.15"
+
+
+def test_a_first_answer_that_comes_after_the_time_out_is_stored_and_paid(prolific):
+    study = published()
+    slow = Visitor(study, **prolific.accept("ann")).begin()
+    prolific.set_status("ann", "TIMED-OUT")
+    sync(study)
+    assert slow.answer().heading == "Your submission has ended"
+    assert (len(exported(study)), exported(study, "pay")[0]["total"]) == (12, "0.15")
+
+
+def test_a_new_submission_lets_one_who_had_returned_go_on(prolific):
+    study = published()
+    Visitor(study, **prolific.accept("ann")).begin().answer()
+    prolific.set_status("ann", "RETURNED")
+    sync(study)
+    assert Visitor(study, **prolific.accept("ann")).heading == "Item 2 of up to 10"
+
+
+def test_a_sync_does_not_pause_a_study_that_was_published_meanwhile(prolific, monkeypatch):
+    study, read = drafted(), prolific_client.Client.study
+    create_draft(study)
+
+    def publish_then_read(client):
+        update_study(study, state="open")
+        prolific.study["status"] = "ACTIVE"
+        return read(client)
+
+    monkeypatch.setattr(prolific_client.Client, "study", publish_then_read)
+    assert (sync(study).status, prolific.sent("transition")) == ("ACTIVE", [])
 
 
 def test_a_researchers_restoring_stands_and_a_revived_submission_counts_again(prolific):
-    study = published()
+    study = published(exclusion={"returned": True})
     for name in ("ann", "bob"):
         Visitor(study, **prolific.accept(name)).begin().answer()
         prolific.set_status(name, "TIMED-OUT")
@@ -268,7 +301,7 @@ def honestly(text, _):
 
 
 def test_a_crowd_of_100_ends_with_five_raters_an_item_and_a_right_pay_list(prolific):
-    """Simulated people, eight at a time. 56 honest ones fill the 280 places, at 5 items each."""
+    """Simulated people, eight at a time. They fill 280 places, at up to 5 items each."""
     study = drafted(
         outputs_csv(56, "ab"),
         items_per_rater=5,
@@ -288,6 +321,7 @@ def test_a_crowd_of_100_ends_with_five_raters_an_item_and_a_right_pay_list(proli
     crowd += [f"honest{number}" for number in range(36, 56)]  # the last find no work
     assert len(crowd) == 100
     links, done, gone = {name: prolific.accept(name) for name in crowd}, {}, []
+    items_of = Counter()
 
     def take_part(name):
         kind, link = name.rstrip("0123456789"), links[name]
@@ -302,6 +336,7 @@ def test_a_crowd_of_100_ends_with_five_raters_an_item_and_a_right_pay_list(proli
             if kind in ("dropout", "returner") and steps == 3:
                 gone.append((name, "RETURNED" if kind == "returner" else "TIMED-OUT"))
                 return
+            items_of[name] += len(rater.texts) == 2  # a check has one
             form, steps = rater.filled(5 if kind == "careless" else honestly), steps + 1
             rater.post(form)
             if kind == "duplicate":  # sends it twice, then goes on in another browser
@@ -331,8 +366,9 @@ def test_a_crowd_of_100_ends_with_five_raters_an_item_and_a_right_pay_list(proli
     rows = exported(study)
     raters_of = Counter(item for item, _ in {(row["item"], row["rater"]) for row in rows})
     assert raters_of == {f"key{number}": 5 for number in range(56)}
-    assert {row["rater"] for row in rows} == {n for n, kind in done.items() if kind != "careless"}
-    expected = dict.fromkeys(done, ("pay", "1.80"))
+    assert {row["rater"] for row in rows} == {n for n in items_of if not n.startswith("careless")}
+    expected = {name: ("part", f"{0.3 * items:.2f}") for name, items in items_of.items()}
+    expected |= dict.fromkeys(done, ("pay", "1.80"))
     expected |= {name: ("review", "1.80") for name, kind in done.items() if kind == "forgetful"}
     expected |= {f"foreign{number}": ("part", "0.10") for number in range(4)}
     owed = {row["rater"]: (row["standing"], row["total"]) for row in exported(study, "pay")}
@@ -344,5 +380,5 @@ def test_a_crowd_of_100_ends_with_five_raters_an_item_and_a_right_pay_list(proli
     ]
     assert sorted(approved) == sorted(name for name, (v, _) in expected.items() if v == "pay")
     facts = facts_of(study)
-    assert (facts.excluded_by_rule, facts.excluded_by_platform, facts.screened_out) == (10, 16, 4)
+    assert (facts.excluded_by_rule, facts.excluded_by_platform, facts.screened_out) == (10, 0, 4)
     assert (facts.platform, facts.hourly_rate, facts.top_up) == ("Prolific", 5.0, 0.3)

@@ -95,6 +95,21 @@ def test_checks_look_like_items_and_fall_at_different_places():
     assert len(places) > 2
 
 
+@pytest.mark.parametrize(
+    "item, check",
+    [
+        ("text {} melts , slowly .", "well , give this 2 ."),
+        ("Text {} melts", "Well, give this 2"),
+        ("Text {} melts.", "Well, give this 2."),
+    ],
+)
+def test_a_check_takes_the_habits_that_all_systems_share(item, check):
+    rows = [f'k,{system},"{item.format(system)}"' for system in range(3)]
+    study = make_study("\n".join(["item,system,text", *rows]))
+    add_controls(study, HEADER + 'instruction,a,"Well, give this 2.",,2,2\n')
+    assert Visitor(study, "ann").begin().answer().texts == [check]
+
+
 def test_a_nonsense_check_has_no_midpoint_and_either_disagreement_passes():
     study = make_study(items_per_rater=1, quality={"cannot_judge": True})
     add_controls(study, HEADER + "nonsense,n,I live on the Sun.\n")
@@ -194,6 +209,8 @@ def test_rules_are_fixed_before_launch_and_spare_a_restored_rater():
     for change in ({"exclusion": {"min_seconds": 3}}, {"primary_criterion": "meta-v"}):
         with pytest.raises(InputError, match="after launch"):
             update_study(study, **change)
+    with pytest.raises(InputError, match="needs 1 of them, but each rater gets 0"):
+        update_study(study, quality={"checks_per_rater": 0})
     assert Visitor(study, "ann").begin().finish(5).code
     assert (exported(study), exported(study, "pay")[0]["standing"]) == ([], "pay")
     decide(study, "ann", "restore", by="ada")

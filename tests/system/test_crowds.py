@@ -114,6 +114,7 @@ def test_a_study_launched_by_commands_looks_after_itself(install):
         install.env |= {"METAEVAL_PROLIFIC_API_URL": prolific.url, "METAEVAL_PROLIFIC_TOKEN": TOKEN}
         install.run("study", "recruit", "s", "--platform", "prolific")
         install.run("study", "pay", "s", "--reward", "1.50")
+        install.run("study", "rules", "s", "--returned")
         install.run("study", "prolific", "connect", "s")
         install.run("study", "prolific", "draft", "s")
         install.run("study", "prolific", "publish", "s", "--yes")
@@ -134,5 +135,5 @@ def test_a_study_launched_by_commands_looks_after_itself(install):
             wait_for(lambda: raters()[0]["excluded"] and raters()[1]["flags"])
         install.run("study", "prolific", "approve", "s", "--yes")
     paid = csv.DictReader(io.StringIO(install.run("study", "export", "s", "--table", "pay").stdout))
-    assert [(row["standing"], row["total"]) for row in paid] == [("none", "0.00"), ("paid", "1.50")]
+    assert [(row["standing"], row["total"]) for row in paid] == [("part", "0.15"), ("paid", "1.50")]
     assert TOKEN not in install.log.read_text() and "Traceback" not in install.log.read_text()

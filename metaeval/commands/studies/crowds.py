@@ -117,7 +117,7 @@ def raters(name: str) -> None:
     from tabulate import tabulate
 
     from metaeval.studies.quality.assessment import assess
-    from metaeval.studies.quality.findings import agreement_warning, work_of
+    from metaeval.studies.quality.findings import agreement_warning, pending_withdrawals, work_of
 
     assess(found)
     rows = [
@@ -135,6 +135,8 @@ def raters(name: str) -> None:
     click.echo(tabulate(rows, header, disable_numparse=bool(rows)))
     if warning := agreement_warning(found):
         click.echo(warning, err=True)
+    if names := ", ".join(rater.participant for rater in pending_withdrawals(found)):
+        click.echo(f"Withdrawals to confirm or cancel: {names}.", err=True)
 
 
 def _decision_command(action: str, help_text: str, *more: Callable[[Any], Any]) -> None:
@@ -151,12 +153,16 @@ def _decision_command(action: str, help_text: str, *more: Callable[[Any], Any]) 
 
 
 reason_option = click.option("--reason", default="", help="For the log.")
-for_good = click.confirmation_option(prompt="This cannot be undone. Erase the rater?")
+for_good = click.confirmation_option(prompt="This cannot be undone. Go on?")
 _decision_command("exclude", "Take a rater's answers out of the results.", reason_option)
 _decision_command("restore", "Count an excluded rater's answers again.", reason_option)
 _decision_command("hold-pay", "Keep a rater out of approvals and bonuses.", reason_option)
 _decision_command("release-pay", "End the hold on a rater's pay.", reason_option)
-_decision_command("erase", "Delete a rater, with all their answers.", for_good)
+_decision_command("confirm-withdrawal", "Delete the answers of a rater who withdrew.", for_good)
+_decision_command("cancel-withdrawal", "Undo a withdrawal that was a mistake.", reason_option)
+_decision_command(
+    "erase", "Delete a rater, their answers and their line in the pay list.", for_good
+)
 
 
 @study.command()

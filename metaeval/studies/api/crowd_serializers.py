@@ -26,7 +26,10 @@ class RaterSerializer(serializers.Serializer):
     state = serializers.CharField()
     excluded = serializers.BooleanField(source="rater.excluded")
     counted = serializers.IntegerField()
-    background = serializers.DictField(source="rater.background")
+    withdrawal = serializers.CharField(
+        source="rater.withdrawal", help_text="Empty, `pending` or `confirmed`."
+    )
+    background = serializers.DictField()
     active_seconds = serializers.FloatField(source="rater.seconds")
     attention_checks = serializers.IntegerField(source="checks.attention")
     failed_attention = serializers.IntegerField(source="checks.failed_attention")

@@ -47,7 +47,7 @@ class RaterActions(PagedActions):
     @extend_schema(request=shapes.NewDecisionSerializer, responses={204: None})
     @decisions.mapping.post
     def decide(self, request: Request, pk: int) -> Response:
-        """Exclude, restore or erase a rater, or hold or release their pay."""
+        """Exclude, restore or erase a rater, hold or release their pay, or settle a withdrawal."""
         posted = validated(shapes.NewDecisionSerializer, request)
         by = request.user.get_username()
         membership.decide(self.get_object(), posted.pop("rater"), by=by, **posted)

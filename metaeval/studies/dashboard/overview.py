@@ -15,7 +15,7 @@ from metaeval.studies.exporting import Table, is_short_export, write_table
 from metaeval.studies.models import Study
 from metaeval.studies.platforms import raters_link
 from metaeval.studies.progress import items_and_answers, study_progress, tasks_in_progress
-from metaeval.studies.quality.findings import agreement_warning
+from metaeval.studies.quality.findings import agreement_warning, pending_withdrawals
 from metaeval.studies.tasks import export_filename, start_export
 
 ON_OTHER_TABS = (Table.CHECKS, Table.PAY, Table.BONUSES)
@@ -36,6 +36,7 @@ def study_page(request: HttpRequest, study_id: int) -> HttpResponse:
         "link": link,
         "link_is_local": is_local(link),
         "warning": agreement_warning(study),
+        "withdrawals": pending_withdrawals(study),
         "batches": [
             (batch, bool(batch.giveaways) and not obstacle_to_rewording(study, batch))
             for batch in study.batches.all()

@@ -31,6 +31,7 @@ def rater_list(request: HttpRequest, study_id: int) -> HttpResponse:
         "assessment": Assessment.objects.filter(study=study).defer("raters").first(),
         "is_stale": findings.needs_assessment(study),
         "warning": findings.agreement_warning(study),
+        "withdrawals": findings.pending_withdrawals(study),
         "decisions": study.decisions.select_related("rater")[:10],
     }
     return render(request, "studies/raters.html", context)

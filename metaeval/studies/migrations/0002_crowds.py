@@ -126,7 +126,6 @@ class Migration(migrations.Migration):
                 choices=[
                     ("screened out", "Screened Out"),
                     ("unqualified", "Unqualified"),
-                    ("withdrawn", "Withdrawn"),
                 ],
                 default="",
                 max_length=20,
@@ -366,6 +365,30 @@ class Migration(migrations.Migration):
             model_name="invitation",
             constraint=models.UniqueConstraint(
                 fields=("study", "folded_id"), name="one_invitation_an_id"
+            ),
+        ),
+        migrations.AddField(
+            model_name="rater",
+            name="withdrawal",
+            field=models.CharField(
+                blank=True,
+                choices=[("pending", "Pending"), ("confirmed", "Confirmed")],
+                default="",
+                max_length=20,
+            ),
+        ),
+        migrations.AlterField(
+            model_name="task",
+            name="state",
+            field=models.CharField(
+                choices=[
+                    ("held", "Held"),
+                    ("released", "Released"),
+                    ("answered", "Answered"),
+                    ("withdrawn", "Withdrawn"),
+                ],
+                default="held",
+                max_length=20,
             ),
         ),
         migrations.RunPython(fill_new_columns, migrations.RunPython.noop),

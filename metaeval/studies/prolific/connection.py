@@ -66,7 +66,11 @@ def twin_of(study: Study, *, drafted: bool = True) -> ProlificStudy:
 
 def places_needed(study: Study) -> int:
     """Beyond those on Prolific that are still free or in use."""
-    places = ceil(raters_to_finish(study) * (SPARE_PLACES if study.exclusion.are_set else 1))
+    places = raters_to_finish(study)
+    if study.exclusion.are_set:
+        places = ceil(places * SPARE_PLACES)
+    elif places > 1 and study.items.count() > study.items_per_rater:
+        places += 1  # the last free items may be ones that the last rater has answered
     twin = ProlificStudy.objects.filter(study=study).first() or ProlificStudy()
     used = sum(n for status, n in twin.statuses.items() if status not in (*ENDED, *IN_PROGRESS))
     total = min(used + places, study.recruitment.max_raters or MAX_PLACES)

@@ -16,6 +16,7 @@ from metaeval.studies.models import (
     Study,
     StudyState,
     Submission,
+    Withdrawal,
 )
 from metaeval.studies.options import Platform
 from metaeval.studies.platforms.prolific_client import Client, ProlificError, RemoteSubmission
@@ -63,6 +64,7 @@ def _sync(twin: ProlificStudy, client: Client) -> None:
         for each in submissions
     )
     note_remote(twin, client.study())
+    study.refresh_from_db()  # someone may have just published it
     if twin.status == "ACTIVE" and not _wants_raters(study):
         client.transition("PAUSE")
         note_remote(twin, client.study())
@@ -90,22 +92,13 @@ def _follow(study: Study, rater: Rater, submission: RemoteSubmission | None) -> 
     if status in ENDED:
         release(rater.tasks.all())
     reason = f"Their submission is {status.lower()} on Prolific."
-    if _is_dropped(study, rater):
-        if rater.answers and not rater.outcome:
+    if study.exclusion.returned and rater.dropped_out:
+        if rater.answers and rater.withdrawal != Withdrawal.CONFIRMED:
             set_excluded(study, rater, True, by=BY_PLATFORM, reason=reason)
     elif rater.excluded and status != Submission.REJECTED:
         last = rater.decisions.filter(action="excluded").first()
         if last and last.by == BY_PLATFORM:
             set_excluded(study, rater, False, by=BY_PLATFORM, reason=reason)
-
-
-def _is_dropped(study: Study, rater: Rater) -> bool:
-    """Someone who finished and only failed to click in time has done the work."""
-    status = rater.platform_status
-    left = status == Submission.RETURNED or (
-        status == Submission.TIMED_OUT and not rater.finished_at
-    )
-    return status == Submission.NOT_LISTED or (left and not study.exclusion.keep_returned)
 
 
 def _wants_raters(study: Study) -> bool:
@@ -114,5 +107,7 @@ def _wants_raters(study: Study) -> bool:
     if is_collecting(study) and not has_enough_raters(study):
         return True
     # Places reopen if someone who is still at it times out, or a rule has yet to exclude someone.
-    at_work = study.raters.filter(platform_status__in=IN_PROGRESS, finished_at=None, outcome="")
+    at_work = study.raters.filter(
+        platform_status__in=IN_PROGRESS, finished_at=None, outcome="", withdrawal=""
+    )
     return at_work.exists() or (study.exclusion.flagged and needs_assessment(study))

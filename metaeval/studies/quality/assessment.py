@@ -53,7 +53,7 @@ def assess(study: Study) -> Assessment:
     }
     with locked_study(study.key) as study:
         left = Q(seen_at__lt=began - timedelta(minutes=study.lease_minutes))
-        done = study.raters.filter(Q(finished_at__lt=began) | left, answers__gt=0, outcome="")
+        done = study.raters.filter(Q(finished_at__lt=began) | left, answers__gt=0, withdrawal="")
         apply_rules(study, done, {rater: each.flags for rater, each in signs.items()})
         return Assessment.objects.update_or_create(findings, study=study)[0]
 

@@ -7,7 +7,7 @@ from django.db.models import Sum
 
 from metaeval.studies.assignment import lease_end
 from metaeval.studies.criteria import Criterion
-from metaeval.studies.evening import FIXES
+from metaeval.studies.evening import FIXES, habits_of
 from metaeval.studies.models import (
     ATTENTION,
     TRAINING,
@@ -82,16 +82,23 @@ def shuffled_texts(study: Study, control: Control, chance: random.Random) -> lis
 
 def usual_item(study: Study) -> Item:
     """One of the study's first items, with the commonest number of texts."""
-    first = list(study.items.order_by("pk")[:9])
+    first = _first_items(study)
     return sorted(first, key=lambda item: len(item.outputs))[len(first) // 2]
 
 
+def _first_items(study: Study) -> list[Item]:
+    return list(study.items.order_by("pk")[:9])
+
+
 def as_item(study: Study, control: Control) -> Item:
-    """An unsaved item in the language and the common form of the real ones."""
+    """An unsaved item in the language and the form of the real ones."""
     usual = usual_item(study)
     texts = {str(at): text["text"] for at, text in enumerate(control.texts)}
-    for fix in [] if usual.keep_form else usual.batch.fixes:
-        texts = {at: FIXES[fix](text) for at, text in texts.items()}
+    fixes = [] if usual.keep_form else [FIXES[name] for name in usual.batch.fixes]
+    # A habit that all systems share needs no fix, but a check that lacked it would stand out.
+    habits = habits_of([text for item in _first_items(study) for text in item.shown.values()])
+    for fix in (*fixes, *habits):
+        texts = {at: fix(text) for at, text in texts.items()}
     verb = {"verb": control.verb, "verb_forms": control.verb_forms} if usual.verb else {}
     return Item(language=usual.language, prompt=control.prompt, outputs=texts, **verb)
 

@@ -4,17 +4,18 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from django.db.models import Count, Max
+from django.db.models import Count, Max, QuerySet
 from django.utils import timezone
 
 from metaeval.studies.answers import counted_tasks
-from metaeval.studies.models import Assessment, Rater, Study
+from metaeval.studies.models import Assessment, Rater, Study, Submission, Withdrawal
 from metaeval.studies.platforms import platform_of
 from metaeval.studies.progress import tasks_in_progress
 from metaeval.studies.quality.controls import checks_each
 from metaeval.studies.quality.rules import CheckRecord, check_records
 
 NEAR_ZERO_ALPHA = 0.1
+UNLISTED = {"platform": "Their platform lists no submission of theirs."}
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,10 @@ class Work:
     agreement: float | None
     flags: dict[str, str]  # kind -> reason
 
+    @property
+    def background(self) -> dict[str, str]:
+        return {} if self.rater.withdrawal else self.rater.background
+
 
 def work_of(study: Study, raters: Collection[Rater]) -> list[Work]:
     counted = counted_tasks(study).filter(rater__in=raters).values_list("rater")
@@ -40,18 +45,19 @@ def work_of(study: Study, raters: Collection[Rater]) -> list[Work]:
     for rater in raters:
         signs = assessment.raters.get(str(rater.pk), {}) if assessment else {}
         state = "rating" if rater.pk in rating_now else "finished" if rater.finished_at else "away"
+        flags = _check_flags(records[rater.pk], attention) | signs.get("flags", {})
         answers, last = totals.get(rater.pk, (0, None))
         work.append(
             Work(
                 rater,
-                state=rater.outcome or state,
+                state="withdrawn" if rater.withdrawal else rater.outcome or state,
                 code=platform_of(rater.platform).code(study, rater),
                 counted=answers,
                 last_counted_at=last,
                 checks=records[rater.pk],
                 sameness=signs.get("sameness"),
                 agreement=signs.get("agreement"),
-                flags=_check_flags(records[rater.pk], attention) | signs.get("flags", {}),
+                flags=flags | (UNLISTED if rater.platform_status == Submission.NOT_LISTED else {}),
             )
         )
     return work
@@ -62,7 +68,13 @@ def flagged_raters(study: Study) -> set[int]:
     attention, _ = checks_each(study)
     records = check_records(study, study.raters.all())
     by_checks = {rater for rater, record in records.items() if _check_flags(record, attention)}
-    return by_checks | {int(rater) for rater, found in signs.items() if found["flags"]}
+    by_signs = {int(rater) for rater, found in signs.items() if found["flags"]}
+    unlisted = study.raters.filter(platform_status=Submission.NOT_LISTED)
+    return by_checks | by_signs | set(unlisted.values_list("pk", flat=True))
+
+
+def pending_withdrawals(study: Study) -> QuerySet[Rater]:
+    return study.raters.filter(withdrawal=Withdrawal.PENDING).order_by("pk")
 
 
 def agreement_warning(study: Study) -> str:

@@ -50,8 +50,8 @@ def describe_rules(study: Study) -> list[str]:
         f"missed {rules.failed_gold} or more gold items": rules.failed_gold,
         f"took a median of less than {rules.min_seconds} seconds an item": rules.min_seconds,
         "were flagged for rushing, straight-lining or low agreement": rules.flagged,
-        "returned their submission or timed out unfinished": (
-            study.recruitment.platform == Platform.PROLIFIC and not rules.keep_returned
+        "returned their submission, timed out unfinished or were unknown to Prolific": (
+            rules.returned and study.recruitment.platform == Platform.PROLIFIC
         ),
     }
     return [wording for wording, applies in wordings.items() if applies]

@@ -5,7 +5,16 @@ from enum import Enum, auto
 from django.utils import timezone
 
 from metaeval.studies import assignment
-from metaeval.studies.models import ENDED, Outcome, Rater, Study, StudyState, Task, TaskState
+from metaeval.studies.models import (
+    ENDED,
+    Outcome,
+    Rater,
+    Study,
+    StudyState,
+    Submission,
+    Task,
+    TaskState,
+)
 from metaeval.studies.platforms.link import Ending
 from metaeval.studies.quality import controls
 from metaeval.studies.quality.rules import apply_rules
@@ -34,11 +43,8 @@ STOP_OF_STATE: dict[str, Stop] = {
 STOP_OF_OUTCOME: dict[str, Stop] = {
     Outcome.SCREENED_OUT: Stop.SCREENED_OUT,
     Outcome.UNQUALIFIED: Stop.UNQUALIFIED,
-    Outcome.WITHDRAWN: Stop.WITHDRAWN,
 }
 ENDING_OF_STOP = {
-    Stop.SCREENED_OUT: Ending.SCREENED_OUT,
-    Stop.UNQUALIFIED: Ending.SCREENED_OUT,
     Stop.WITHDRAWN: Ending.NO_CONSENT,
     Stop.SUBMISSION_ENDED: None,
 }
@@ -54,6 +60,8 @@ def stop_for_newcomer(study: Study) -> Stop | None:
 
 def stop_for_rater(rater: Rater) -> Stop | None:
     """What ends their work, whatever the study has left."""
+    if rater.withdrawal:
+        return Stop.WITHDRAWN
     if rater.outcome:
         return STOP_OF_OUTCOME[rater.outcome]
     if rater.platform_status in ENDED:
@@ -61,6 +69,14 @@ def stop_for_rater(rater: Rater) -> Stop | None:
     if rater.excluded:
         return Stop.NOTHING_LEFT if rater.answers else Stop.ENOUGH_RATERS
     return None
+
+
+def may_answer(study: Study, rater: Rater) -> bool:
+    """Whether an answer in hand is stored, even if their work has ended."""
+    stop = stop_for_rater(rater)
+    if stop is Stop.SUBMISSION_ENDED and not rater.answers:  # of these, only the slow may
+        return rater.platform_status == Submission.TIMED_OUT and not study.exclusion.returned
+    return stop is None or (rater.answers > 0 and stop is not Stop.WITHDRAWN)
 
 
 def next_step(study: Study, rater: Rater, *, may_hold_task: bool = True) -> Task | Stop:
@@ -100,6 +116,8 @@ def ending_of(rater: Rater | None, stop: Stop) -> Ending | None:
     """What to tell their platform; None if they should not go back to it."""
     if rater and rater.finished_at:
         return Ending.COMPLETED
+    if rater and rater.outcome:  # also if they then withdrew
+        return Ending.SCREENED_OUT
     if rater and rater.answers and stop is Stop.PAUSED:
         return None
     return ENDING_OF_STOP.get(stop, Ending.NO_WORK)

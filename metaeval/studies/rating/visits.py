@@ -29,7 +29,7 @@ def act(study: Study, visitor: Visitor, form: QueryDict) -> Page:
     if rater is None:
         return _admit(study, visitor, form)
     page = Visit(study, rater, visitor).act(form)
-    page.context["may_withdraw"] = rater.pk is not None and rater.outcome != Outcome.WITHDRAWN
+    page.context["may_withdraw"] = rater.pk is not None and not rater.withdrawal
     return page
 
 
@@ -69,9 +69,9 @@ class Visit:
             return self._submit(form)
         if form.get("withdraw") == "yes":
             withdraw(study, rater)
-        elif "withdraw" in form and rater.outcome != Outcome.WITHDRAWN:
+        elif "withdraw" in form and not rater.withdrawal:
             return Page("withdraw", {})
-        if not (rater.finished_at or rater.outcome):
+        if not (rater.finished_at or rater.outcome or rater.withdrawal):
             self._note_visit(is_arrival="arriving" in form)
         elif rater.finished_at and self.visitor.submission not in ("", rater.submission):
             # More work could not be paid under a second submission.
@@ -87,10 +87,13 @@ class Visit:
         return self._next_page() if "start" in form else Page("instructions", {})
 
     def _note_visit(self, *, is_arrival: bool) -> None:
-        note_activity(self.rater, was_working=False)
-        if is_arrival and self.visitor.submission not in ("", self.rater.submission):
-            self.rater.submission = self.visitor.submission  # they took the work up again
-            self.rater.save(update_fields=["submission"])
+        rater = self.rater
+        note_activity(rater, was_working=False)
+        if is_arrival and self.visitor.submission not in ("", rater.submission):
+            rater.submission = self.visitor.submission  # they took the work up again
+            if rater.dropped_out and not rater.excluded:  # that was said of their earlier one
+                rater.platform_status = ""
+            rater.save(update_fields=["submission", "platform_status"])
 
     def _ask_background(self, form: QueryDict) -> Page:
         questions, answers = self.study.quality.questions, pages.posted_background(self.study, form)
@@ -104,7 +107,7 @@ class Visit:
 
     def _submit(self, form: QueryDict) -> Page:
         study, rater, task_id = self.study, self.rater, str(form["task"])
-        if not rater.answers and journey.stop_for_rater(rater):
+        if not journey.may_answer(study, rater):
             return self._next_page()
         task = find_task(rater, int(task_id)) if task_id.isdecimal() and len(task_id) < 19 else None
         screen = pages.posted_screen(study, task, form) if task else None

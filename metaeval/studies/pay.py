@@ -122,6 +122,15 @@ def _line(study: Study, rater: Rater, top_up: Decimal, shares_submission: bool) 
     standing, note = _standing(study, rater, shares_submission)
     if standing is Standing.PART and not bonus:
         standing = Standing.NONE
+    platform = study.recruitment.platform
+    if (
+        standing in (Standing.PAY, Standing.PART)
+        and platform.is_crowd
+        and rater.platform != platform
+    ):
+        standing, note = Standing.REVIEW, "They came before this platform was set."
+    if (ahead := rater.bonus_paid_cents * CENT - bonus) > 0:  # as when one who had left finishes
+        note = f"{note} They have already had {ahead} more than this bonus.".strip()
     return PayLine(rater, standing, reward, bonus, note)
 
 

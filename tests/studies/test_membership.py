@@ -1,4 +1,5 @@
 import pytest
+from django.test import Client
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.django import TestCase
@@ -12,6 +13,7 @@ from metaeval.studies.membership import decide, set_excluded, withdraw
 from metaeval.studies.progress import is_collecting, results_version
 from metaeval.studies.tasks import start_export
 from tests.raters import Visitor, exported, let_leases_run_out, make_study, outputs_csv
+from tests.threads import at_once
 
 pytestmark = pytest.mark.django_db
 
@@ -112,6 +114,33 @@ def test_erasure_leaves_the_id_in_no_table_or_waiting_file(job_db):
     assert "annabel" not in str([exported(study, table) for table in Table.values])
     assert not waiting.storage.exists(waiting.name) and not Job.objects.get().file
     assert names(tasks_with_excluded(study)) == ["bob"]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_decisions_that_race_with_answers_leave_the_counts_right():
+    study = make_study(outputs_csv(4, "xy"), raters_per_item=3, criteria=[{"name": "c"}])
+    raters = {name: Visitor(study, name).begin().answer() for name in "abcdef"}
+
+    def act(step):
+        name, _, action = step.partition(" ")
+        if not action:
+            raters[name].finish()
+        elif action == "withdraw":
+            Client().post(raters[name].action, {"withdraw": "yes"})
+            decide(study, name, "cancel-withdrawal", by="ada")
+        else:
+            decide(study, name, action, by="ada")
+
+    at_once(act, [*raters, "a exclude", "b withdraw", "c erase"])
+    for name in "ghi":
+        let_leases_run_out(study)
+        newcomer = Visitor(study, name)
+        if newcomer.page.form:
+            newcomer.begin().finish()
+    for item in study.items.all():
+        kept = item.tasks.filter(state="answered", rater__excluded=False).order_by("answered_at")
+        assert [task.place for task in kept] == list(range(1, item.answers + 1))
+        assert counted_tasks(study).filter(item=item).count() == 3
 
 
 ACTIONS = ["answer"] * 4 + ["exclude", "restore", "erase", "expire", "closed", "open"]

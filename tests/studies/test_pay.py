@@ -58,6 +58,18 @@ def test_bonuses_are_in_prolifics_format_and_are_listed_once(study, researcher):
     assert bonuses() == b"ann,0.50\r\nbob,0.50\r\ncy,0.50\r\n"
 
 
+def test_the_list_says_when_a_share_was_paid_to_one_who_then_finished(study):
+    mark_bonuses_paid(study, pay_list(study).confirmation, by="ada")
+    Visitor(study, "dee").finish()
+    dee = pay_list(update_study(study, pay={"minimum_hourly": "0"})).lines[-1]
+    assert (dee.bonus_due, dee.note) == (0, "They have already had 0.24 more than this bonus.")
+
+
+def test_a_platform_is_not_asked_to_pay_those_who_came_another_way(study, public):
+    owed = pay_list(update_study(study, recruitment={"platform": "prolific"}))
+    assert ({line.standing for line in owed.lines}, owed.bonuses_due) == ({"review"}, 0)
+
+
 def test_active_time_leaves_out_absences():
     study = make_study()
     rater = Visitor(study, "ann").begin()

@@ -6,6 +6,7 @@ from math import isnan
 
 from metaeval.errors import InputError
 from metaeval.formats.columns import find_columns, list_columns
+from metaeval.formats.names import name_in
 from metaeval.formats.rating_columns import ROLE_NAMES
 from metaeval.formats.scores import holds_scores, parse_score
 from metaeval.formats.sources import Source
@@ -16,6 +17,7 @@ from metaeval.formats.tables import column_key, read_table
 Metrics = dict[str, dict[tuple[str, str], float]]
 
 MAX_METRICS = 50
+IDS = {column_key(name) for role in ("item", "system", "rater") for name in ROLE_NAMES[role]}
 
 
 def stored_metrics(study_key: str) -> str:
@@ -49,7 +51,7 @@ def _read(source: Source) -> Metrics:
     names = [
         name
         for at, name in enumerate(table.header)
-        if name and at not in (item, system) and holds_scores(row[at] for _, row in rows)
+        if name and keys[at] not in IDS and holds_scores(row[at] for _, row in rows)
     ]
     if system is None or not 0 < len(names) <= MAX_METRICS:
         raise InputError(
@@ -60,7 +62,7 @@ def _read(source: Source) -> Metrics:
     for name, at in find_columns(table.header, names).items():
         values = metrics[from_text(name)] = {}
         for number, row in rows:
-            key = ("" if item is None else from_text(row[item]), from_text(row[system]))
+            key = ("" if item is None else name_in(row[item]), name_in(row[system]))
             try:
                 value = parse_score(row[at])
                 if not isnan(value) and values.setdefault(key, value) != value:

@@ -16,6 +16,7 @@ RADIO_BUTTON = re.compile(r"(.+)\.(-?\d+)")
 LONGEST_ITEM_NAME = 60
 
 Record = dict[str, str]
+Assignments = dict[tuple[str, str], bool]  # by worker and ID: whether it was rejected
 
 
 def is_batch(header: list[str]) -> bool:
@@ -32,7 +33,7 @@ def without_prefixes(chosen: RatingColumns) -> RatingColumns:
 
 
 def read_batch(
-    table: Table, chosen: RatingColumns, assignments: set[tuple[str, str]]
+    table: Table, chosen: RatingColumns, assignments: Assignments
 ) -> tuple[Table, list[str]]:
     """A row for each rated output, and notes. `assignments` holds those read so far."""
     rows, repeats = [], 0
@@ -46,11 +47,17 @@ def read_batch(
     for number, row in table.rows:
         worker = row[at["workerid"]]
         assignment = (worker, row[at["assignmentid"]] if "assignmentid" in at else "")
+        status = row[at["assignmentstatus"]] if "assignmentstatus" in at else ""
+        rejected = status.casefold() == "rejected"
         if assignment[1] and assignment in assignments:
+            if assignments[assignment] != rejected:
+                raise InputError(
+                    f"Row {number}: this assignment was read before, and only one of the two is "
+                    "rejected. Give only the latest download of each batch."
+                )
             repeats += 1
             continue
-        assignments.add(assignment)
-        status = row[at["assignmentstatus"]] if "assignmentstatus" in at else ""
+        assignments[assignment] = rejected
         inputs, answers = ({name: row[p] for name, p in part} for part in parts)
         answers = _ticked(answers)
         for slot in slots:
@@ -66,7 +73,16 @@ def read_batch(
     wanted = [*ROLE_NAMES["text"], *ROLE_NAMES["criterion"], chosen.text, chosen.criterion]
     keys = {column_key(PREFIX.sub("", name)) for name in wanted}
     kept = [name for name in inputs_by_row[0] if column_key(name) in keys and name != item]
-    answered = list(dict.fromkeys(name for row in rows for name in row[4]))
+    # What a worker typed must not pass for the rated text, which reports quote.
+    matched = without_prefixes(chosen)
+    unwanted = set(ROLE_NAMES["text"]).difference(
+        map(column_key, [matched.text, matched.score, *matched.criteria])
+    )
+    answered = [
+        name
+        for name in dict.fromkeys(name for row in rows for name in row[4])
+        if column_key(name) not in unwanted
+    ]
 
     def plain_rows() -> Iterator[Row]:
         for number, worker, status, inputs, answers in rows:

@@ -89,6 +89,7 @@ def find_layout(header: list[str], sample: list[Row], chosen: RatingColumns) -> 
         if found and role not in names and not (scores and role in (headings, "score")):
             names[role] = found
 
+    _refuse_doubt(header, sample, names, chosen)
     if not scores:
         numeric = [
             name
@@ -97,6 +98,8 @@ def find_layout(header: list[str], sample: list[Row], chosen: RatingColumns) -> 
             and not NEVER_SCORES.fullmatch(_words(name))
             and holds_scores(row[at] for _, row in sample)
         ]
+        if numeric and "score" not in names and not chosen.system:
+            _refuse_a_model_of_scores(header, sample, names.get("system", ""))
         headings, scores = _guess_scores(names, numeric)
     for role in ("item", "system", "rater", "score"):
         if role not in names and role != headings and not (role == "score" and scores):
@@ -107,6 +110,33 @@ def find_layout(header: list[str], sample: list[Row], chosen: RatingColumns) -> 
     at = find_columns(header, [*names.values(), *scores])
     roles = {role: at[name] for role, name in names.items() if role not in ("score", headings)}
     return Layout(roles, {header[at[n]]: at[n] for n in scores or [names["score"]]}, headings)
+
+
+def _refuse_doubt(
+    header: list[str], sample: list[Row], names: dict[str, str], chosen: RatingColumns
+) -> None:
+    """Taking `doc_id` for the item beside `segment_id` would make repeats of distinct texts."""
+    for role in ("item", "system", "rater", "criterion"):
+        if role not in names or getattr(chosen, role) or column_key(names[role]) == role:
+            continue
+        rivals = set(map(column_key, ROLE_NAMES[role])) - {"id", *map(column_key, names.values())}
+        own = header.index(names[role])
+        for at, rival in enumerate(header):
+            if column_key(rival) not in rivals:
+                continue
+            if len({(row[own], row[at]) for _, row in sample}) > len({r[own] for _, r in sample}):
+                raise InputError(
+                    f"Both '{names[role]}' and '{rival}' may hold the {role}. Match one as "
+                    f"{role}=NAME, or join the two in a column '{role}'."
+                )
+
+
+def _refuse_a_model_of_scores(header: list[str], sample: list[Row], system: str) -> None:
+    if column_key(system) == "model" and holds_scores(r[header.index(system)] for _, r in sample):
+        raise InputError(
+            f"The column '{system}' may number the systems, or hold one system's scores. Match it "
+            f"as system={system}, or match each system's column as systems=NAME."
+        )
 
 
 def _guess_scores(names: dict[str, str], numeric: list[str]) -> tuple[str, list[str]]:

@@ -1,22 +1,24 @@
 """Ratings from tables, long or wide, as columns of codes."""
 
-import unicodedata
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import count, islice, repeat
-from math import inf
+from math import inf, isnan
 
 from metaeval.errors import InputError
 from metaeval.formats import mturk
+from metaeval.formats.names import folded, name_in
 from metaeval.formats.rating_columns import KNOWN_NAMES, Layout, RatingColumns, find_layout
 from metaeval.formats.scores import parse_score
 from metaeval.formats.sources import Source
 from metaeval.formats.spreadsheets import from_text
 from metaeval.formats.tables import NESTED, Row, read_table
 
-ROLES = ("item", "system", "rater", "criterion", "output", "status")
+NAMED = ("item", "system", "rater", "criterion")
+ROLES = (*NAMED, "output", "status")
 LIMITS = {"system": 100, "criterion": 30}
 MAX_RATINGS = 3_000_000
 MAX_NAME_LENGTH = 200
@@ -27,8 +29,11 @@ COUNTED, EXCLUDED = "counted", "excluded"
 REPLACEMENT = "replacement"  # it counts, in the place of an excluded rater's
 SIMULATED = "simulated"
 STANDINGS = {
-    **dict.fromkeys(["", COUNTED, SIMULATED, "submitted", "approved", "cannot judge"], COUNTED),
-    **dict.fromkeys([EXCLUDED, "rejected"], EXCLUDED),
+    **dict.fromkeys(["", COUNTED, SIMULATED, "cannot judge", "submitted", "approved"], COUNTED),
+    **dict.fromkeys(
+        ["accepted", "awaiting review", "complete", "completed", "done", "ok"], COUNTED
+    ),
+    **dict.fromkeys([EXCLUDED, "rejected", "returned", "timed-out"], EXCLUDED),
     REPLACEMENT: REPLACEMENT,
 }
 LEFT_OUT = {"surplus", "after close", "unfinished"}
@@ -54,14 +59,38 @@ class RatingTable:
         return list(self.codes[role])
 
 
-class RatingsReader:
-    """Reads one file after another into `table`. Scores outside `scale` are refused."""
+@dataclass
+class RatingsFile:
+    name: str
+    table: RatingTable
+    rows: slice
 
-    def __init__(self, chosen: RatingColumns, scale: tuple[float, float] | None = None) -> None:
+    @cached_property
+    def ratings(self) -> set[int]:
+        """A hash of each."""
+        columns = [self.table.columns[role] for role in NAMED] + [self.table.scores]
+        rows = zip(*(column[self.rows] for column in columns), strict=True)
+        return {hash(row) for row in rows if not isnan(row[-1])}
+
+
+class RatingsReader:
+    """Reads one file after another into `table`. Scores outside `scale` are refused.
+
+    Names are taken `verbatim` from an archive, as a study may hold two that look alike.
+    """
+
+    def __init__(
+        self,
+        chosen: RatingColumns,
+        scale: tuple[float, float] | None = None,
+        *,
+        verbatim: bool = False,
+    ) -> None:
         self.table = RatingTable()
-        self.chosen, self.scale = chosen, scale or (-inf, inf)
-        self.assignments: set[tuple[str, str]] = set()
-        self.fingerprints: dict[int, str] = {}
+        self.chosen, self.scale, self.verbatim = chosen, scale or (-inf, inf), verbatim
+        self.name_in = from_text if verbatim else name_in
+        self.assignments: mturk.Assignments = {}
+        self.files: list[RatingsFile] = []
 
     def read(self, source: Source) -> None:
         try:
@@ -81,8 +110,11 @@ class RatingsReader:
                 layout = find_layout(table.header, rows, chosen)
                 self.table.notes += _describe(layout, table.header)
             self._add(rows, layout)
-        if layout:
-            self._refuse_a_copy(source.name, start)
+        if not self.verbatim:
+            self._refuse_twins()
+        self._refuse_a_copy(
+            RatingsFile(source.name, self.table, slice(start, len(self.table.scores)))
+        )
 
     def _add(self, rows: list[Row], layout: Layout) -> None:
         numbers, cells = zip(*rows, strict=True)
@@ -91,7 +123,7 @@ class RatingsReader:
         coded = {role: self._code(role, given[role], numbers) for role in ROLES if role in given}
         for heading, at in layout.scores.items():
             self.table.scores.extend(self._scores(heading, columns[at], numbers))
-            constants = {"criterion": ONLY_CRITERION, layout.headings: from_text(heading)}
+            constants = {"criterion": ONLY_CRITERION, layout.headings: self.name_in(heading)}
             for role in ROLES:
                 if role in coded:
                     self.table.columns[role].extend(coded[role])
@@ -105,9 +137,9 @@ class RatingsReader:
     def _code(self, role: str, cells: Sequence[str], numbers: Sequence[int]) -> array:
         codes = {}
         for cell in dict.fromkeys(cells):
-            if role not in ("output", "status") and (problem := _name_problem(cell)):
+            if problem := _problem(role, cell):
                 raise InputError(f"Row {numbers[cells.index(cell)]}: the {role} {problem}.")
-            name = cell.casefold() if role == "status" else from_text(cell)
+            name = cell.casefold() if role == "status" else self.name_in(cell)
             codes[cell] = self.table.codes[role][name]
         return array("i", map(codes.__getitem__, cells))
 
@@ -133,8 +165,8 @@ class RatingsReader:
             texts = given["output"]  # there it is no label, as in an export, but the text itself
         for item, system, text in zip(given["item"], given["system"], texts or (), strict=False):
             if text:
-                of_item = self.table.texts.setdefault(from_text(item), {})
-                of_item.setdefault(from_text(system), from_text(text))
+                of_item = self.table.texts.setdefault(self.name_in(item), {})
+                of_item.setdefault(self.name_in(system), from_text(text))
 
     def _check_limits(self) -> None:
         if len(self.table.scores) > MAX_RATINGS:
@@ -146,23 +178,37 @@ class RatingsReader:
                     f"The {role} takes more than {limit} values, which is the limit. "
                     f"Is the right column matched? It starts: {', '.join(names[:5])}."
                 )
-            folded = [unicodedata.normalize("NFKC", name).casefold() for name in names]
-            if twins := [n for n, key in zip(names, folded, strict=True) if folded.count(key) > 1]:
+
+    def _refuse_twins(self) -> None:
+        """Items are spared, as words and short IDs do differ by letter case alone."""
+        for role in ("system", "criterion", "rater"):
+            spellings: dict[str, str] = {}
+            for name in self.table.codes[role]:
+                if (first := spellings.setdefault(folded(name), name)) != name:
+                    raise InputError(
+                        f"The {role} '{first}' is also spelt '{name}', in another letter case or "
+                        "form. Use one spelling, or distinct names."
+                    )
+
+    def _refuse_a_copy(self, file: RatingsFile) -> None:
+        """Counting a file twice, or an early download and a later one, would pass for agreement."""
+        for other in self.files:
+            fewer, more = sorted((file, other), key=lambda one: len(one.ratings))
+            if fewer.ratings and fewer.ratings <= more.ratings:
                 raise InputError(
-                    f"The {role} '{twins[0]}' is also spelt in another letter case or form. "
-                    "Use one spelling, or distinct names."
+                    f"Every rating of {fewer.name} is also in {more.name}. Leave one file out."
                 )
-
-    def _refuse_a_copy(self, name: str, start: int) -> None:
-        """Counting a file twice would pass for perfect agreement."""
-        columns = [self.table.scores, *self.table.columns.values()]
-        fingerprint = hash(tuple(column[start:].tobytes() for column in columns))
-        if fingerprint in self.fingerprints:
-            raise InputError(f"It has the same ratings as {self.fingerprints[fingerprint]}.")
-        self.fingerprints[fingerprint] = name
+        self.files.append(file)
 
 
-def _name_problem(cell: str) -> str:
+def _problem(role: str, cell: str) -> str:
+    if role == "status" and cell.casefold() not in {*STANDINGS, *LEFT_OUT}:
+        return (
+            f"'{cell[:40]}' does not tell whether the rating counts. Write '{COUNTED}' or "
+            f"'{EXCLUDED}', or give the column another name"
+        )
+    if role not in NAMED:
+        return ""
     if not cell:
         return "is empty"
     if cell == NESTED:

@@ -10,6 +10,8 @@ NO_SCORE = {"", "-", ".", "na", "n/a", "#n/a", "<na>", "nan", "none", "null", "c
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 LABELLED = re.compile(r"([-+]?\d+)\s*[-–:=(.]\s*[^\W\d]\D*")  # 4 - Good, as forms export it
+MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mär|mrz|mai|okt|dez"
+DATE = re.compile(rf"\d+[-.] ?({MONTH})\.?", re.IGNORECASE)  # Excel's reading of 4.3 or 3-4
 LARGEST = 1e12
 
 
@@ -19,6 +21,8 @@ def parse_score(cell: str) -> float:
         return nan
     text = cell.replace("\N{MINUS SIGN}", "-")
     if labelled := LABELLED.fullmatch(text):
+        if DATE.fullmatch(text):
+            raise InputError(f"'{cell}' is a date. A spreadsheet may have made it of a number")
         text = labelled[1]
     if THOUSANDS.fullmatch(text):
         raise InputError(

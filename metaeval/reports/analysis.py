@@ -1,5 +1,6 @@
 """The evidence in files of ratings that were made elsewhere."""
 
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,12 +10,16 @@ from msgspec import Struct, field
 
 from metaeval.errors import InputError
 from metaeval.formats.metrics import Metrics, read_metrics
+from metaeval.formats.names import composed, folded
 from metaeval.formats.rating_columns import RatingColumns, parse_columns
 from metaeval.formats.ratings import SIMULATED, RatingsReader, RatingTable
 from metaeval.formats.scores import LARGEST
 from metaeval.formats.sources import Source
 from metaeval.reports.archive import read_archive
 from metaeval.reports.inputs import About, Evidence, Scale, Settings, Texts
+
+UNTITLED = "Ratings"
+SHORTEST_ID = 3  # a shorter one tells nobody who is meant, and is found in any text
 
 
 class Options(Struct):
@@ -41,7 +46,7 @@ def options_from(
     """From what a user gave to the page, the API or the command."""
     options = Options(**{name: value for name, value in plain.items() if value not in ("", None)})
     options.columns = parse_columns(columns)
-    options.exclude = [rater.strip() for rater in exclude if rater.strip()]
+    options.exclude = [composed(rater.strip()) for rater in exclude if rater.strip()]
     if lowest is not None and highest is not None and -LARGEST <= lowest < highest <= LARGEST:
         options.scale = (lowest, highest)
     elif (lowest, highest) != (None, None):
@@ -51,9 +56,10 @@ def options_from(
 
 def collect_files(paths: Sequence[Path], options: Options, metrics: Path | None = None) -> Evidence:
     """From tables and Mechanical Turk batch files, or from one replication archive."""
-    reader = RatingsReader(options.columns, options.scale)
+    is_archive = any(path.suffix.lower() == ".zip" for path in paths)
+    reader = RatingsReader(options.columns, options.scale, verbatim=is_archive)
     table = reader.table
-    if any(path.suffix.lower() == ".zip" for path in paths):
+    if is_archive:
         if len(paths) > 1:
             raise InputError("A replication archive is analysed by itself. Unpack other archives.")
         about, settings, measured = read_archive(paths[0], reader)
@@ -80,16 +86,25 @@ def read_metrics_file(path: Path, encoding: str = "utf-8") -> Metrics:
 
 def title_of(names: Sequence[str]) -> str:
     more = f" and {len(names) - 1} more" if len(names) > 1 else ""
-    return names[0].partition(".")[0] + more
+    return re.sub(r"(?<=.)(\.[a-z]\w{0,5}){1,2}$", "", names[0], flags=re.IGNORECASE) + more
 
 
 def _describe(paths: Sequence[Path], table: RatingTable) -> About:
+    """Files and columns are often named after a rater, whose ID no report may hold."""
+    raters = [folded(rater) for rater in table.names("rater") if len(rater) >= SHORTEST_ID]
+    title = title_of([path.name for path in paths])
     return About(
-        study=title_of([path.name for path in paths]),
+        study=UNTITLED if any(map(folded(title).__contains__, raters)) else title,
         simulated=SIMULATED in table.codes["status"],
         scales=[Scale(name) for name in table.names("criterion")],
-        notes=table.notes,
+        notes=[_without(raters, note) for note in dict.fromkeys(table.notes)],
     )
+
+
+def _without(raters: list[str], note: str) -> str:
+    for rater in filter(folded(note).__contains__, raters):
+        note = re.sub(rf"(?i)(?<![^\W_]){re.escape(rater)}(?![^\W_])", "[rater]", composed(note))
+    return note
 
 
 def _with_options(evidence: Evidence, options: Options) -> Evidence:

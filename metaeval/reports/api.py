@@ -35,7 +35,7 @@ def seed_field(**options: Any) -> serializers.IntegerField:
     return serializers.IntegerField(min_value=0, max_value=MAX_SEED, **options)
 
 
-class ReportSettingsSerializer(serializers.Serializer):
+class ReportSettingsSerializer(Strict):
     mixed_model = serializers.BooleanField(default=False)
     seed = seed_field(default=0)
     tests = serializers.BooleanField(

@@ -87,13 +87,9 @@ def _standings(evidence: Evidence) -> tuple[Codes, list[str]]:
     notes: list[str] = []
     statuses, status = table.names("status"), np.asarray(table.columns["status"])
     for name, count in zip(statuses, np.bincount(status, minlength=len(statuses)), strict=True):
-        if name not in STANDINGS and len(notes) < 5:
-            fate = "were left out" if name in LEFT_OUT else "count like any other"
-            notes.append(f"Ratings with the status '{name[:30]}', which {fate}: {count:,}.")
-    codes = [
-        -1 if name in LEFT_OUT else STANDING_NAMES.index(STANDINGS.get(name, COUNTED))
-        for name in statuses
-    ]
+        if name in LEFT_OUT:
+            notes.append(f"Ratings with the status '{name}', which were left out: {count:,}.")
+    codes = [-1 if name in LEFT_OUT else STANDING_NAMES.index(STANDINGS[name]) for name in statuses]
     standing = np.array(codes, np.int8)[status]
     if unknown := [rater for rater in evidence.excluded if rater not in table.codes["rater"]]:
         raise InputError(f"There is no rater '{unknown[0]}' to exclude.")

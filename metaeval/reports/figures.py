@@ -78,9 +78,9 @@ def _bar_row(
             if bounds := section["intervals"][system]:
                 low, high = map(y, bounds)
                 drawing.boxes.append(Box(x - 0.4, high, 0.8, low - high, INK))
-                drawing.boxes += [
-                    Box(x - bar / 5, c - 0.4, bar * 0.4, 0.8, INK) for c in (low, high)
-                ]
+                # An interval that runs off the axis gets no cap there, as it does not end there.
+                caps = [y(bound) for bound in bounds if axis[0] <= bound <= axis[-1]]
+                drawing.boxes += [Box(x - bar / 5, cap - 0.4, bar * 0.4, 0.8, INK) for cap in caps]
     drawing.boxes.append(Box(left, bottom - 0.3, WIDTH - left, 0.6, INK))
     drawing.height = bottom + 28
 

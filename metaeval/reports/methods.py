@@ -38,7 +38,7 @@ def exclusions(report: Report) -> str:
     told, excluded = report["protocol"].get("exclusions", ""), report["excluded_raters"]
     if not excluded:
         return str(told)
-    told = told or f"Besides these, we excluded {counted(excluded, 'rater')}."
+    told = told or f"Further ratings, by {counted(excluded, 'rater')}, were excluded."
     return f"{told} Results were computed with and without the excluded ratings."
 
 

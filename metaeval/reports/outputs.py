@@ -8,6 +8,7 @@ import numpy as np
 
 from metaeval.errors import InputError
 from metaeval.formats.metrics import Metrics
+from metaeval.formats.names import composed
 from metaeval.reports.dataset import Dataset
 from metaeval.reports.inputs import Texts
 from metaeval.stats.correlation import correlate
@@ -18,13 +19,14 @@ CANDIDATES = 200  # items to draw examples from, as a table may give texts for o
 
 
 class OutputScores:
-    """Arrays have a place for each pair of an item and a system, with NaN where unknown."""
+    """Arrays have a place for each output that has ratings that count, with NaN where unknown."""
 
     def __init__(self, data: Dataset, criteria: dict[str, Ratings]) -> None:
         self.data, width = data, len(data.systems)
-        cells, first = np.unique(data.ratings.item * width + data.ratings.system, return_index=True)
+        counted = data.ratings.where(data.rows())
+        cells, first = np.unique(counted.item * width + counted.system, return_index=True)
         self.item, self.system = np.divmod(cells, width)
-        self.distinct = np.unique(data.ratings.output[first], return_index=True)[1]
+        self.distinct = np.unique(counted.output[first], return_index=True)[1]
         self.means = {
             name: _means(cells.searchsorted(r.item * width + r.system), r.score, len(cells))
             for name, r in criteria.items()
@@ -47,8 +49,7 @@ class OutputScores:
 
     def examples(self, texts_of: Callable[[list[str]], Texts], seed: int) -> list[dict[str, Any]]:
         """Drawn at random, as chosen ones flatter."""
-        rated = np.unique(self.item[~np.isnan(list(self.means.values())).all(axis=0)])
-        drawn = np.random.default_rng(seed).permutation(rated)[:CANDIDATES]
+        drawn = np.random.default_rng(seed).permutation(np.unique(self.item))[:CANDIDATES]
         texts = texts_of([self.data.items[code] for code in drawn])
         examples = []
         for code in [code for code in drawn if self.data.items[code] in texts][:EXAMPLES]:
@@ -66,7 +67,7 @@ class OutputScores:
 
     def _metric(self, values: dict[tuple[str, str], float]) -> tuple[Floats, Floats]:
         """By output, and by system: as given for the whole system, or else its outputs' mean."""
-        items, systems = self.data.items, self.data.systems
+        items, systems = (list(map(composed, n)) for n in (self.data.items, self.data.systems))
         cells = zip(self.item.tolist(), self.system.tolist(), strict=True)
         by_output = np.array([values.get((items[i], systems[s]), np.nan) for i, s in cells])
         means = zip(systems, self._by_system(by_output), strict=True)

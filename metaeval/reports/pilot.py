@@ -3,6 +3,7 @@
 from typing import Any
 
 from metaeval.errors import InputError
+from metaeval.formats.names import folded
 from metaeval.reports.dataset import arrange
 from metaeval.reports.inputs import Evidence
 from metaeval.stats.mixed import fit_mixed_model
@@ -22,18 +23,18 @@ def measure_pilot(evidence: Evidence, criterion: str = "") -> tuple[str, dict[st
     data = arrange(evidence)[0]
     criteria = data.by_criterion()
     named = criterion or evidence.settings.primary_criterion
-    chosen = [name for name in criteria if named.casefold() in ("", name.casefold())]
+    chosen = [name for name in criteria if folded(named) in ("", folded(name))]
     if not chosen:
         raise InputError(f"There is no criterion '{named}'. The pilot has: {', '.join(criteria)}.")
     found = {}
     for name in chosen:
         model = fit_mixed_model(criteria[name], data.systems)
-        if model and set(TERMS.values()) <= model.sd.keys():
+        if model and model.converged and set(TERMS.values()) <= model.sd.keys():
             found[name] = {field: float(f"{model.sd[term]:.3g}") for field, term in TERMS.items()}
     if not found:
         raise InputError(
             "The pilot cannot tell the SDs apart. It needs two systems, outputs that were rated "
-            "twice, raters who scored several items, and scores that vary."
+            "twice, raters who scored several items and systems, and scores that vary between them."
         )
 
     def noise(name: str) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 
 from metaeval import __version__
 from metaeval.errors import InputError
+from metaeval.formats.names import folded
 from metaeval.formats.ratings import EXCLUDED, REPLACEMENT
 from metaeval.reports import datasheet, methods, wording
 from metaeval.reports.dataset import Dataset, arrange
@@ -19,6 +20,7 @@ from metaeval.stats.ratings import Ratings
 from metaeval.stats.verdict import Verdict, judge
 
 COMPARED_WITH_EXCLUDED = ("means", "intervals", "alpha", "scope", "ratings", "pairs")
+NARROWEST_RANGE = 1e-4  # as differences are rounded to 10 decimals
 
 
 def build_report(evidence: Evidence) -> Report:
@@ -32,6 +34,7 @@ def build_report(evidence: Evidence) -> Report:
         settings,
         primary_criterion=_spelt(settings.primary_criterion, list(counted), "criterion", evidence),
         primary_system=_spelt(settings.primary_system, systems, "system", evidence),
+        mixed_model=settings.mixed_model and settings.tests,
     )
     scales = {scale.name: scale for scale in about.scales}
     criteria = {
@@ -77,7 +80,9 @@ def _with_words(report: Report) -> Report:
 
 def _spelt(wanted: str, names: list[str], role: str, evidence: Evidence) -> str:
     """A study keeps its plan even while nobody has rated what the plan names."""
-    found = next((name for name in names if name.casefold() == wanted.casefold()), None)
+    if wanted in names:
+        return wanted
+    found = next((name for name in names if folded(name) == folded(wanted)), None)
     if wanted and not found and "plan" not in evidence.about.protocol:
         raise InputError(f"There is no {role} '{wanted}'. The ratings have: {', '.join(names)}.")
     return found or wanted
@@ -91,6 +96,11 @@ def _section(
     settings: Settings,
 ) -> Section:
     ratings = counted[scale.name]
+    if 0 < np.ptp(ratings.score) < NARROWEST_RANGE:
+        raise InputError(
+            f"The scores for {scale.name} lie within {NARROWEST_RANGE:g} of each other, where "
+            "rounding would change the tests. Multiply them by a power of ten."
+        )
     exploratory = settings.primary_criterion not in ("", scale.name)
     primary = "" if exploratory else settings.primary_system
 
@@ -118,7 +128,7 @@ def _section(
     if scale.name in everyone:
         verdict = verdict_on(everyone[scale.name])
         section["with_excluded"] = {key: verdict[key] for key in COMPARED_WITH_EXCLUDED}
-    if settings.mixed_model and settings.tests:
+    if settings.mixed_model:
         from metaeval.stats.mixed import fit_mixed_model  # takes a second to import
 
         section["mixed_model"] = fit_mixed_model(ratings, data.systems)

@@ -12,6 +12,7 @@ Pair = dict[str, Any]
 MISSING = "n/a"
 NEAR_ZERO = 0.1
 MAX_LISTED = 6
+MANY_REPEATS = 0.1
 
 
 def counted(number: int, noun: str) -> str:
@@ -98,7 +99,8 @@ def _among_all(section: Section) -> str:
         return "No difference between the systems is shown. That does not make them equal."
     beaten = {name for p in section["pairs"] if winner(p) == best for name in (p["a"], p["b"])}
     if unbeaten := [system for system in others if system not in beaten]:
-        return f"{best} has the highest mean, but is not shown to be above {listed(unbeaten)}."
+        leads = "shares" if section["ranks"][others[0]] == 1 else "has"
+        return f"{best} {leads} the highest mean, but is not shown to be above {listed(unbeaten)}."
     return f"{best} scores higher than every other system."
 
 
@@ -136,7 +138,8 @@ def agreement(section: Section) -> str:
     ordinal = section["alpha"]["ordinal"]
     if ordinal is None:
         return (
-            "Krippendorff's alpha is undefined: it needs outputs rated twice, and scores that vary."
+            "Krippendorff's alpha is undefined: it needs outputs that two raters scored, and "
+            "scores that vary."
         )
     levels = [(0.8, "high"), (0.667, "moderate"), (NEAR_ZERO, "low"), (-NEAR_ZERO, "near zero")]
     word = next((word for bound, word in levels if ordinal >= bound), "worse than chance")
@@ -178,6 +181,12 @@ def changes_with_excluded(section: Section) -> str:
     return f"Had nobody been excluded, ordinal alpha would be {ordinal}{verdicts}."
 
 
+def _rests_on_repeats(section: Section) -> bool:
+    """Whether alpha does, which takes its evidence from the ratings after an output's first."""
+    further = section["ratings"] * (1 - 1 / section["ratings_per_output"])
+    return section["alpha"]["ordinal"] is not None and section["repeats"] > MANY_REPEATS * further
+
+
 def cautions(report: Report) -> list[str]:
     found, sections = [], report["criteria"]
     if report["simulated"]:
@@ -193,6 +202,12 @@ def cautions(report: Report) -> list[str]:
         found.append(
             f"On {listed(noisy)}, raters agree with each other little more than chance, or "
             "less. The outputs may be much alike, the question unclear or the raters careless."
+        )
+    if repeated := [name for name, section in sections.items() if _rests_on_repeats(section)]:
+        found.append(
+            f"On {listed(repeated)}, raters often scored one output more than once. Alpha takes "
+            "each score for another rater's, so it may overstate agreement. Check that no rows "
+            "were copied, and that different texts have different items."
         )
     if report["answers"] < (report["answers_wanted"] or 0):
         found.append(

@@ -19,8 +19,8 @@ class Estimate:
     degrees: float
 
     def interval(self) -> tuple[float, float] | None:
-        """The 95% confidence interval."""
-        if not self.degrees:
+        """The 95% confidence interval. Items that never vary give no measure of its width."""
+        if not self.degrees or not self.variance:
             return None
         margin = float(stdtrit(self.degrees, 0.975)) * self.variance**0.5
         return self.value - margin, self.value + margin

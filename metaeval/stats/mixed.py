@@ -11,7 +11,7 @@ from mixedlm.inference.ddf import _vcov_derivatives  # its public function serve
 
 from metaeval.errors import InputError
 from metaeval.stats.inference import Estimate, holm
-from metaeval.stats.ratings import Ratings
+from metaeval.stats.ratings import DECIMALS, Ratings
 
 MAX_RATINGS = 60_000
 MAX_CROSSED_EFFECTS = 3000  # time grows with the cube of the smaller side's effects
@@ -53,8 +53,11 @@ def fit_mixed_model(ratings: Ratings, system_names: list[str]) -> MixedModel | N
             f"{count:,} and {crossed:,}. The default test has no such limit."
         )
     terms = [name for name in groups if levels[name.split("_")[0]] > 1 and levels[name] < count]
+    # Where each rater met one system only, their taste for it cannot be told from their kindness.
+    terms = [t for t in terms if "_" not in t or levels[t] > levels[t.split("_")[0]]]
     cell_means = np.bincount(system, ratings.score) / np.bincount(system)
-    if len(names) < 2 or "item" not in terms or np.allclose(ratings.score, cell_means[system]):
+    deviations = ratings.score - cell_means[system]
+    if len(names) < 2 or "item" not in terms or not deviations.round(DECIMALS).any():
         return None
 
     formula = " + ".join(["score ~ system", *(f"(1 | {term})" for term in terms)])
@@ -77,13 +80,14 @@ def fit_mixed_model(ratings: Ratings, system_names: list[str]) -> MixedModel | N
     pairs = [contrast(a, b) for a, b in combinations(range(len(names)), 2)]
     for pair, p in zip(pairs, holm([pair.p_unadjusted for pair in pairs]), strict=True):
         pair.p = p
-    deviations = dict(zip(terms, (fit.theta * fit.sigma).tolist(), strict=True))
+    sds = dict(zip(terms, (fit.theta * fit.sigma).tolist(), strict=True))
     return MixedModel(
         formula=formula.replace("_", ":"),
-        sd={term.replace("_", ":"): sd for term, sd in deviations.items()}
+        sd={term.replace("_", ":"): sd for term, sd in sds.items()}
         | {"residual": float(fit.sigma)},
         reml_criterion=float(fit.deviance),
-        converged=bool(fit.converged),
+        # With no residual, as where raters always agree, the optimiser stops anywhere.
+        converged=bool(fit.converged and fit.sigma > 1e-4 * deviations.std()),
         means=dict(zip(names, (coding @ fit.beta).tolist(), strict=True)),
         pairs=pairs,
     )

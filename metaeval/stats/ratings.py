@@ -66,6 +66,12 @@ class Ratings:
         speaker[self.output] = self.system
         return self.where(self.system == speaker[self.output])
 
+    def raters_by_output(self) -> Codes:
+        """How many different raters scored each output."""
+        width = int(self.rater.max()) + 1
+        visits = np.sort(self.output.astype(np.int64) * width + self.rater)
+        return np.bincount(visits[np.diff(visits, prepend=-1) > 0] // width)
+
 
 def midranks(values: Floats | Codes) -> Floats:
     """Ranks from 1, with their mean for ties. Importing SciPy's takes longer than most reports."""

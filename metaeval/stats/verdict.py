@@ -25,6 +25,7 @@ class Verdict:
     scope: str
     effective_raters: float
     ratings: int
+    repeats: int  # ratings of an output that their rater had already scored
     friedman: Friedman | None
     pairs: list[Pair]
 
@@ -39,7 +40,10 @@ def judge(
     means = {name: estimate.value for name, estimate in estimates.items()}
     pairs = compare_systems(systems, raters, primary_system)
     apart = {frozenset((pair.a, pair.b)) for pair in pairs if pair.significant}
-    units = (answers.output, answers.score)
+    raters_by_output = answers.raters_by_output()
+    # A rater who is only ever compared with themselves agrees with nobody: no unit has a pair.
+    unit = answers.output if raters_by_output.max() > 1 else np.arange(len(answers.score))
+    units = (unit, answers.score)
     return Verdict(
         means=means,
         intervals={name: estimate.interval() for name, estimate in estimates.items()},
@@ -54,6 +58,7 @@ def judge(
         scope=scope_with(raters),
         effective_raters=raters,
         ratings=len(answers.score),
+        repeats=len(answers.score) - int(raters_by_output.sum()),
         friedman=friedman(systems.values()),
         pairs=pairs,
     )

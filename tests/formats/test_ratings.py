@@ -77,8 +77,31 @@ def test_batches_count_an_assignment_once_and_read_radio_buttons_and_rejections(
 
 def test_a_repeated_rating_counts_but_a_repeated_file_is_refused():
     assert len(rows_of(read(LONG + "1,A,ann,wit,4\n"))) == 5
-    with pytest.raises(InputError, match=r"same ratings as r\.csv"):
-        read(LONG, LONG)
+    header, *rows = LONG.splitlines(keepends=True)
+    assert rows_of(read(header + rows[0], header + "".join(rows[1:]))) == EXPECTED
+    for copy in (LONG, header + "".join(rows[::-1]), header + rows[1], LONG + "3,A,ann,wit,1\n"):
+        with pytest.raises(InputError, match=r"Every rating of r\.csv is also in r\.csv"):
+            read(LONG, copy)
+
+
+def test_an_assignment_that_was_rejected_between_two_downloads_is_refused():
+    early = BATCH + "Input.item,Input.system,Answer.wit\nh,a,ann,Submitted,1,A,4\n"
+    with pytest.raises(InputError, match=r"Row 2: .* only the latest download"):
+        read(early, early.replace("Submitted", "Rejected"))
+
+
+def test_what_a_worker_typed_is_not_taken_for_the_rated_text():
+    header = BATCH + "Input.item,Input.system,Input.translation,Answer.wit,Answer.response\n"
+    table = read(header + "h,a,ann,Approved,1,A,The rated text,4,My ID is ann\n")
+    assert table.texts == {"1": {"A": "The rated text"}}
+    scored = read(header + "h,a,ann,Approved,1,A,Text,4,5\n", columns=["score=Answer.response"])
+    assert list(scored.scores) == [5]
+
+
+def test_other_columns_of_a_role_do_no_harm_where_they_agree_or_one_is_matched():
+    text = "doc_id,segment_id,system,rater,score\nd,1,A,ann,4\nd,2,A,ann,2\n"
+    assert read(text, columns=["item=segment_id"]).names("item") == ["1", "2"]
+    assert read(text.replace("d,2", "e,2")).names("item") == ["d", "e"]
 
 
 @pytest.mark.parametrize(
@@ -89,6 +112,12 @@ def test_a_repeated_rating_counts_but_a_repeated_file_is_refused():
         (LONG + '3,A,ann,wit,"1,234"\n', "decimals or thousands"),
         (LONG + "3,A,,wit,1\n", "Row 6: the rater is empty"),
         (LONG + "3,a,ann,wit,1\n", "another letter case"),
+        (LONG + "3,A,Ann,wit,1\n", "The rater 'ann' is also spelt 'Ann'"),
+        (LONG + "3,A,ann,wit,4-Mar\n", "'4-Mar' is a date"),
+        ("item,system,rater,score,status\n1,A,ann,4,excluded (fast)\n", "Row 2: the status"),
+        ("doc_id,segment_id,system,rater,score\nd,1,A,a,4\nd,2,A,a,2\n", "may hold the item"),
+        ("item,model,condition,rater,score\n1,A,x,a,4\n1,A,y,a,2\n", "may hold the system"),
+        ("item,rater,Human,Baseline,Model\n1,ann,5,2,3\n", "one system's scores"),
         (LONG + "".join(f"3,s{n},ann,wit,1\n" for n in range(100)), "more than 100 values"),
         ("item,system,rater,wit\n1,A,ann,4\n2,A,ann,4x\n", "Row 3, column 'wit'"),
         ("item,system,fluency,wit\n1,A,4,4\n", "No column holds the rater"),
@@ -114,5 +143,6 @@ def test_any_written_number_is_read_back(number):
 def test_metrics_survive_their_file_and_conflicts_are_refused():
     metrics = {"=bleu": {("-1x", "A"): 0.25, ("2", "A"): -1e-9}, "size": {("", "A"): 3}}
     assert read_metrics(source(write_metrics(metrics).decode())) == metrics
+    assert list(read_metrics(source("item,system,worker_id,bleu\n1,A,4711,2\n"))) == ["bleu"]
     with pytest.raises(InputError, match="Row 3, column 'bleu': an earlier row"):
         read_metrics(source("system,bleu\nA,1\nA,2\n"))

@@ -3,6 +3,7 @@ import random
 import subprocess
 import sys
 import zipfile
+from unicodedata import normalize
 
 import numpy as np
 import pytest
@@ -44,6 +45,11 @@ def test_another_scale_gives_the_same_tests(tmp_path, factor, shift):
         assert [pair[key] for pair in section["pairs"]] == pytest.approx(expected, rel=1e-4)
 
 
+def test_a_scale_too_narrow_to_test_is_refused(tmp_path):
+    with pytest.raises(InputError, match="Multiply them"):
+        analysed(saved(tmp_path, [[*row[:4], row[4] * 1e-12] for row in ROWS]))
+
+
 def test_a_fine_scale_is_binned_and_every_rating_is_in_a_bin(tmp_path):
     rows = [[item, "A", "r", "c", item] for item in range(101)]
     found = analysed(saved(tmp_path, rows))["criteria"]["c"]["distribution"]
@@ -62,6 +68,60 @@ def test_excluding_a_rater_equals_removing_their_rows(tmp_path):
     removed = analysed(saved(tmp_path, [row for row in ROWS if row[2] != "WORKER1"]))
     assert section["means"] == removed["criteria"]["wit"]["means"] != everyone["means"]
     assert section["with_excluded"]["means"] == everyone["means"]
+
+
+def test_excluding_a_rater_takes_their_outputs_out_of_the_metrics_means(tmp_path):
+    rows = [[1, system, "ann", "wit", at] for at, system in enumerate("ABC")]
+    measured = [[1, "A", 1], [1, "B", 2], [1, "C", 3], [2, "A", 99]]
+    report = analysed(
+        saved(tmp_path, [*rows, [2, "A", "bob", "wit", 1]]),
+        metrics=saved(tmp_path, measured, ["item", "system", "bleu"], "metrics.csv"),
+        exclude=["bob"],
+    )
+    assert report["correlations"]["metrics"][0]["systems"]["pearson"] == pytest.approx(1)
+
+
+def test_names_are_the_same_in_any_unicode_normalisation(tmp_path):
+    def report_in(*forms):
+        def spelt(name):
+            return normalize(chance.choice(forms), f"é{name}")
+
+        rows = [[*map(spelt, row[:4]), row[4], "A text"] for row in ROWS]
+        measured = [[spelt(f"i{n}"), spelt(s), n] for n in range(12) for s in "ABC"]
+        return analysed(
+            saved(tmp_path, rows, [*HEADER, "text"]),
+            metrics=saved(tmp_path, measured, ["item", "system", "bleu"], "metrics.csv"),
+            exclude=[spelt("WORKER1")],
+            primary_system=spelt("A"),
+            primary_criterion=spelt("wit"),
+        )
+
+    chance = random.Random(0)
+    clean = report_in("NFC")
+    assert (clean["items"], clean["raters"], len(clean["examples"])) == (12, 3, 9)
+    assert report_in("NFD") == report_in("NFC", "NFD") == clean
+
+
+def test_a_raters_id_in_the_name_of_a_file_or_column_stays_out_of_the_report(tmp_path):
+    header, rows = [*HEADER, "remarks of Worker2"], [[*row, "none given"] for row in ROWS]
+    report = analysed(saved(tmp_path, rows, header, "from_worker1.csv"))
+    assert report["study"] == "Ratings"
+    assert report["notes"] == ["Columns that were not used: remarks of [rater]."]
+    assert analysed(saved(tmp_path, ROWS, name="pilot v1.2.csv"))["study"] == "pilot v1.2"
+
+
+def test_a_rater_who_repeats_themselves_is_not_passed_off_as_agreement(tmp_path):
+    own = [row for row in ROWS if row[2] == "WORKER1"]
+    alone = analysed(saved(tmp_path, own + own))["criteria"]["wit"]
+    assert (alone["alpha"]["ordinal"], alone["repeats"]) == (None, len(own) // 2)
+    assert "more than once" in analysed(saved(tmp_path, ROWS + own))["cautions"][0]
+    assert analysed(saved(tmp_path, ROWS + own[:1]))["cautions"] == []
+
+
+def test_systems_that_tie_share_the_highest_mean(tmp_path):
+    rows = ROWS + [[item, "D", *rest] for item, system, *rest in ROWS if system == "C"]
+    headline = analysed(saved(tmp_path, rows))["criteria"]["wit"]["headline"]
+    assert headline.startswith("C shares the highest mean")
 
 
 def test_a_confounded_design_is_named_at_the_top(tmp_path):

@@ -12,12 +12,13 @@ from metaeval.jobs.models import Job
 from metaeval.jobs.supervision import supervise
 from metaeval.reports.analysis import Options
 from metaeval.reports.asking import start_analysis
+from metaeval.reports.pilot import measure_pilot
 from metaeval.stats.inference import system_difference
 from metaeval.stats.planning import ITEMS_PER_RATER, RATERS_PER_ITEM, Question, cheapest, plan
 from metaeval.stats.power import Design, Noise, power, t_quantile
 from metaeval.stats.ratings import Ratings
 from tests.raters import make_study
-from tests.reports.ratings import HEADER, as_csv, saved
+from tests.reports.ratings import HEADER, as_csv, evidence_of, saved, simulated_rows
 
 
 def simulated(chance, design, noise, gap):
@@ -114,3 +115,15 @@ def test_a_pilot_gives_its_sds_to_the_command_and_the_page(job_db, researcher, i
     )
     supervise(Job.objects.get(kind="plan").pk)
     assert f"SDs of {measured[0]} " in researcher.get(Job.objects.get(kind="plan").page).text
+
+
+@pytest.mark.parametrize("flaw", ["each rater met one system", "raters always agree"])
+def test_a_pilot_that_cannot_tell_the_sds_apart_is_refused(tmp_path, flaw):
+    rows = [
+        [item, system, rater + system, criterion, score]
+        if flaw == "each rater met one system"
+        else [item, system, rater, criterion, hash((int(item[1:]), ord(system))) % 5]
+        for item, system, rater, criterion, score in simulated_rows(criteria=["wit"])
+    ]
+    with pytest.raises(InputError, match="cannot tell the SDs apart"):
+        measure_pilot(evidence_of(saved(tmp_path, rows)))

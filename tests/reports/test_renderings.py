@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 import openpyxl
 import pytest
 from bs4 import BeautifulSoup
+from openpyxl.utils.escape import unescape
 
 from metaeval.reports.figures import grouped_bars
 from metaeval.reports.renderings import FORMATS, render
@@ -99,3 +100,10 @@ def test_bars_and_intervals_are_drawn_to_scale():
     boxes = grouped_bars({"c": section}, ["a", "b"]).boxes
     a, b, interval = (box for box in boxes if box.height > 10)
     assert (b.height, interval.height) == pytest.approx((3 * a.height, 2 * a.height))
+    caps = [box.y + box.height / 2 for box in boxes if box.height == 0.8]
+    assert caps == pytest.approx([interval.y + interval.height])  # 6 is off the axis
+
+
+def test_the_workbook_keeps_text_that_looks_like_its_own_escapes(tmp_path):
+    _, content = rendered(tmp_path, {"a_x0041_": "x", "b": "y"}, "xlsx")
+    assert unescape(openpyxl.load_workbook(io.BytesIO(content))["Chart"]["B1"].value) == "a_x0041_"

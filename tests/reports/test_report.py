@@ -184,6 +184,23 @@ def test_an_export_gives_the_studys_numbers_and_hash(tmp_path):
         assert elsewhere["criteria"]["meta-v"][key] == here["criteria"]["meta-v"][key]
 
 
+def test_an_archive_keeps_apart_the_names_that_the_study_did(tmp_path):
+    study = make_study(outputs_csv(3).replace("key1", "cl\xe9").replace("key2", "cle\u0301"))
+    Visitor(study, "ann").begin().finish()
+    evidence = collect_study(study, Settings())
+    report = build_report(evidence)
+    (tmp_path / "a.zip").write_bytes(render("archive", report, evidence))
+    assert analysed(tmp_path / "a.zip") == report
+
+
+def test_a_misspelt_setting_records_no_look_and_no_tests_means_no_mixed_model(job_db, researcher):
+    study = make_study()
+    Visitor(study, "ann").begin().finish()
+    assert researcher.get(f"/api/studies/{study.pk}/report/?test=false").status_code == 400
+    report = report_of(study, tests=False, mixed_model=True)
+    assert (report["p_values_seen_at"], report["settings"]["mixed_model"]) == (None, False)
+
+
 def test_a_score_that_was_not_judged_is_missing_and_stored_metrics_are_correlated():
     study = make_study(outputs_csv(3), raters_per_item=1)
     Visitor(study, "ann").begin().finish(score_of_kind)

@@ -168,7 +168,9 @@ def test_a_constant_difference_gets_the_sign_test_not_an_infinite_t(items, p):
     rows = [
         (item, system, 0, score) for item in range(items) for system, score in [("a", 4), ("b", 3)]
     ]
-    assert verdict_of(rows).pairs[0].p == p
+    verdict = verdict_of(rows)
+    assert (verdict.pairs[0].p, verdict.pairs[0].interval) == (p, None)
+    assert verdict.intervals == {"a": None, "b": None}
 
 
 def test_a_pair_that_few_raters_compared_claims_nothing_of_new_raters():

@@ -1,6 +1,7 @@
 """A report as an Excel workbook: a sheet for each kind of table, with numbers unrounded."""
 
 import io
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -21,6 +22,7 @@ from metaeval.reports.wording import Report
 
 WIDEST = 90  # characters
 LINE = 15  # points
+ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")  # Excel reads _x0041_ as A
 
 
 def as_workbook(report: Report) -> bytes:
@@ -75,7 +77,7 @@ def _fill(sheet: Any, rows: list[Sequence[Any]]) -> None:
     right, bold = Alignment("right", "top"), Font("Calibri", 11, bold=True)
     for number, row in enumerate(rows, 1):
         for column, value in enumerate(row, 1):
-            cell = sheet.cell(number, column, printable(value) if isinstance(value, str) else value)
+            cell = sheet.cell(number, column, _stored(value) if isinstance(value, str) else value)
             below = rows[1][column - 1 : column] if number == 1 else [value]
             cell.alignment = left if all(isinstance(v, str) for v in below) else right
             if isinstance(value, str):
@@ -93,6 +95,10 @@ def _fill(sheet: Any, rows: list[Sequence[Any]]) -> None:
     sheet.freeze_panes = "A2"
     sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
     sheet.sheet_properties.pageSetUpPr.fitToPage = True
+
+
+def _stored(text: str) -> str:
+    return ESCAPE.sub("_x005F_", printable(text))
 
 
 def _chart(sheet: Any, report: Report) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import repeat
 from typing import NamedTuple
 
+from kb_mapping.defaults import PURITY
 from kb_mapping.forms import Form, tag_of
 from kb_mapping.knowledge import PREPOSITION
 from kb_mapping.logic import PREFIXES, Axiom, Literal, Origin, Role
@@ -13,8 +14,6 @@ from kb_mapping.relations import head_of
 from kb_mapping.schemas import Filling, fragment_of_pattern, learn_role_axioms
 from kb_mapping.syntax import LEARNED_NAME
 
-PURITY = 0.8
-PRECISION = 0.85  # of sources, for which the threshold is set
 FEW, EASING = 5, 0.15  # under five examples, over 65% is enough
 PAPER_WEIGHT = 0.2
 PRIOR = 0.6  # one imagined example, right this often, tempers a small count

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from kb_mapping.learning import PRECISION, PURITY, Example, LearnedAxiom, axioms_in, learn_axioms
+from kb_mapping.defaults import PRECISION, PURITY
+from kb_mapping.learning import Example, LearnedAxiom, axioms_in, learn_axioms
 from kb_mapping.logic import Role
 from kb_mapping.mapper import Mapper
 from kb_mapping.proposing import Proposer

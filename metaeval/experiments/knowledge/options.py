@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from kb_mapping.learning import PRECISION, PURITY
+from kb_mapping.defaults import PRECISION, PURITY
 from metaeval.errors import InputError
 from metaeval.experiments.extras import require_models
 

@@ -51,7 +51,8 @@ def mohammad(folder: Path, name: str) -> list[dict[str, str]]:
 
 
 def marked(sentence: str) -> str:
-    return re.search("<b>(.*?)</b>", sentence)[1].strip(" .,!?").lower()
+    found = re.search("<b>(.*?)</b>", sentence)
+    return found[1].strip(" .,!?").lower() if found else ""
 
 
 def literal_uses(folder: Path) -> dict[str, str]:

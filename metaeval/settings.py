@@ -58,6 +58,7 @@ JOB_KINDS = {
     "generate": "metaeval.experiments.tasks.generate_outputs",
     "sweep": "metaeval.experiments.tasks.sweep_alpha",
     "gold-study": "metaeval.experiments.tasks.gold_study",
+    "pretrained": "metaeval.experiments.pretrained.tasks.write",
     "kb-learn": "metaeval.experiments.knowledge.tasks.learn",
     "kb-import": "metaeval.experiments.knowledge.tasks.import_files",
     "kb-try": "metaeval.experiments.knowledge.tasks.try_sentence",
@@ -124,6 +125,7 @@ DATA_UPLOAD_MAX_NUMBER_FILES = 1000  # wikiextractor writes many small ones
 CONCEPT_SUGGESTER = "metaeval.experiments.knowledge.suggesting"
 PROLIFIC_API_URL = os.environ.get("METAEVAL_PROLIFIC_API_URL", "https://api.prolific.com")
 SPACY_MODEL = os.environ.get("METAEVAL_SPACY_MODEL", "")
+LANGUAGE_MODEL = os.environ.get("METAEVAL_LANGUAGE_MODEL", "")
 
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "studies"

@@ -27,6 +27,7 @@ urlpatterns = [
     path("", include("metaeval.corpora.annotation.urls")),
     path("corpora/", include("metaeval.corpora.urls")),
     path("runs/", include("metaeval.experiments.urls")),
+    path("", include("metaeval.experiments.pretrained.urls")),
     path("knowledge/", include("metaeval.experiments.knowledge.urls")),
     path("jobs/", include("metaeval.jobs.urls")),
     path("admin/", site.urls),

@@ -11,6 +11,7 @@ from metaeval.errors import InputError
 
 if TYPE_CHECKING:
     from metaeval.corpora.models import Corpus
+    from metaeval.experiments.results import Output
 
 encoding_option = click.option("--encoding", default="utf-8", show_default=True)
 
@@ -99,34 +100,54 @@ def pipeline(
 
 @click.command()
 @click.argument("pairs", type=EXISTING_FILE)
-@click.option("--run", "run_name", required=True, help="The pipeline whose models write.")
+@click.option("--run", "run_name", help="The pipeline whose six systems write.")
+@click.option(
+    "--model", default="", help="Or a pretrained model: a Hugging Face name, or a folder."
+)
 @encoding_option
 @output_option
-def generate(pairs: Path, run_name: str, encoding: str, output: Path | None) -> None:
-    """Write sentences for a table of PAIRS, as outputs CSV."""
+def generate(
+    pairs: Path, run_name: str | None, model: str, encoding: str, output: Path | None
+) -> None:
+    """Write sentences for a table of PAIRS, as outputs CSV.
+
+    Without --run a pretrained model writes them, which needs no corpus and no training.
+    """
+    if run_name is not None and model:
+        raise click.UsageError("Give --run or --model, not both.")
     start_django()
-    from metaeval.experiments.errors import plain_errors
-    from metaeval.experiments.models import Run
-    from metaeval.experiments.pipeline import require_models
+    from metaeval.experiments.pretrained.writing import write_sentences
     from metaeval.experiments.results import write_outputs
     from metaeval.formats.pairs import read_pairs
     from metaeval.formats.sources import Source
     from metaeval.formats.spreadsheets import EXCEL_ENCODING
 
-    require_models()
-    run = Run.objects.filter(name=run_name).first()
-    if run is None:
-        raise InputError(f"There is no run named '{run_name}'. `pipeline` makes one.")
     with pairs.open("rb") as file:
         asked = read_pairs(Source(file, pairs.name, encoding))
-    from metaeval.experiments.writing import outputs_for
-
-    with plain_errors():
-        outputs, skipped = outputs_for(run, asked)
+    if run_name is None:
+        _, sentences, skipped = write_sentences(asked, model, say_progress)
+        outputs = [sentence.output for sentence in sentences]
+    else:
+        outputs, skipped = _outputs_of_run(run_name, asked)
     for line in skipped:
         say(line)
     with destination(output, EXCEL_ENCODING) as table:
         write_outputs(outputs, table)
+
+
+def _outputs_of_run(name: str, pairs: list[tuple[str, str]]) -> tuple[list["Output"], list[str]]:
+    from metaeval.experiments.errors import plain_errors
+    from metaeval.experiments.models import Run
+    from metaeval.experiments.pipeline import require_models
+
+    require_models()
+    run = Run.objects.filter(name=name).first()
+    if run is None:
+        raise InputError(f"There is no run named '{name}'. `pipeline` makes one.")
+    from metaeval.experiments.writing import outputs_for
+
+    with plain_errors():
+        return outputs_for(run, pairs)
 
 
 def _corpus_of(name: str, sources: tuple[str, ...], encoding: str) -> "Corpus":

@@ -16,7 +16,7 @@ from metaeval.experiments import pipeline
 from metaeval.experiments.choosing import add_pair, trainings_of
 from metaeval.experiments.errors import plain_errors
 from metaeval.experiments.models import Run, Stage
-from metaeval.experiments.results import write_outputs
+from metaeval.experiments.results import Output, write_outputs
 from metaeval.formats.spreadsheets import EXCEL_ENCODING
 from metaeval.jobs.execution import Attempt
 from metaeval.jobs.models import Job
@@ -91,11 +91,15 @@ def generate_outputs(attempt: Attempt, run_id: int, pairs: list[tuple[str, str]]
     from metaeval.experiments.writing import outputs_for
 
     outputs, skipped = outputs_for(Run.objects.get(pk=run_id), pairs)
+    attach_outputs(attempt.job, outputs)
+    return {"sentences": len(outputs), "skipped": skipped}
+
+
+def attach_outputs(job: Job, outputs: list[Output]) -> None:
     table = io.StringIO()
     write_outputs(outputs, table)
     content = ContentFile(table.getvalue().encode(EXCEL_ENCODING))
-    attempt.job.file.save(f"{attempt.job.pk}/outputs.csv", content, save=False)
-    return {"sentences": len(outputs), "skipped": skipped}
+    job.file.save(f"{job.pk}/outputs.csv", content, save=False)
 
 
 def start_sweep(run: Run, verb: str, fit: str) -> Job:

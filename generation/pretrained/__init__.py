@@ -1,0 +1,1 @@
+"""Metaphors from a pretrained causal language model, with no corpus and no training."""

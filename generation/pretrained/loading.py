@@ -1,0 +1,52 @@
+"""Which model to use, and getting it onto the best device."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError
+from transformers import AutoModelForCausalLM, AutoTokenizer
+
+from generation.errors import GenerationError
+from generation.model import best_device, enough_memory
+from generation.pretrained.reader import Reader
+
+LARGE, SMALL = "HuggingFaceTB/SmolLM2-1.7B", "HuggingFaceTB/SmolLM2-360M"
+GPU_BYTES_FOR_LARGE = 7 * 2**30
+
+
+def fastest_dtype(device: torch.device) -> torch.dtype:
+    """bfloat16 is several times as fast as float32 where the chip has it, and slower elsewhere."""
+    if device.type == "cuda":
+        is_native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        is_native = torch.cpu._is_avx512_bf16_supported()
+    return torch.bfloat16 if is_native else torch.float32
+
+
+def default_model() -> str:
+    """The larger model writes better, but in float32 it is slow and takes 7 GB."""
+    device = best_device()
+    if device.type == "cuda" and torch.cuda.mem_get_info(device)[1] < GPU_BYTES_FOR_LARGE:
+        return SMALL
+    return LARGE if fastest_dtype(device) == torch.bfloat16 else SMALL
+
+
+def load_reader(name: str | Path, dtype: torch.dtype | None = None) -> Reader:
+    """By name from Hugging Face, or from a folder. No code or pickle of the model's is run."""
+    device = best_device()
+    with enough_memory():
+        try:
+            network: Any = AutoModelForCausalLM.from_pretrained(
+                name,
+                use_safetensors=True,
+                trust_remote_code=False,
+                dtype=dtype or fastest_dtype(device),
+            )
+            tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        except (OSError, ValueError, SafetensorError) as error:
+            raise GenerationError(
+                f"'{name}' could not be loaded. It must be the Hugging Face name or the folder "
+                f"of a causal language model with safetensors weights. {str(error)[:300]}"
+            ) from error
+        return Reader(network.to(device), tokenizer)

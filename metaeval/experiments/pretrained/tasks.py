@@ -1,0 +1,60 @@
+"""The job that writes with a pretrained model. Its sentences stay on its row."""
+
+import io
+from typing import Any
+
+from django.db.models import QuerySet
+from django.urls import reverse
+
+from metaeval.errors import InputError
+from metaeval.experiments.pretrained import writing
+from metaeval.experiments.results import write_outputs
+from metaeval.experiments.tasks import attach_outputs
+from metaeval.jobs.execution import Attempt
+from metaeval.jobs.models import Job
+from metaeval.jobs.supervision import start_job
+from metaeval.studies.editing import draft_study
+from metaeval.studies.importing import import_outputs
+from metaeval.studies.models import Study
+
+KIND = "pretrained"
+MOST_PAIRS = 5000  # the web process reads a job's result whole
+
+
+def writing_jobs() -> QuerySet[Job]:
+    return Job.objects.filter(kind=KIND)
+
+
+def start_writing(pairs: list[tuple[str, str]], model: str = "") -> Job:
+    writing.require_libraries()
+    pairs = list(dict.fromkeys((verb.lower(), fit.lower()) for verb, fit in pairs))
+    if not 1 <= len(pairs) <= MOST_PAIRS:
+        raise InputError(
+            f"There are {len(pairs):,} pairs, and a job takes 1 to {MOST_PAIRS:,}. "
+            "The command `generate` takes more."
+        )
+    more = f" and {len(pairs) - 1:,} more" if len(pairs) > 1 else ""
+    parameters = {"pairs": pairs, "model": model}
+    return start_job(KIND, f"Metaphors for '{pairs[0][0]}'{more}", parameters, queue="gpu")
+
+
+def write(attempt: Attempt, pairs: list[list[str]], model: str) -> dict[str, Any]:
+    asked = [(verb, fit) for verb, fit in pairs]
+    model, sentences, skipped = writing.write_sentences(asked, model, attempt.progress)
+    attach_outputs(attempt.job, [sentence.output for sentence in sentences])
+    Job.objects.filter(pk=attempt.job.pk).update(page=reverse("written", args=[attempt.job.pk]))
+    rows = [sentence._asdict() for sentence in sentences]
+    return {"model": model, "sentences": rows, "skipped": skipped}
+
+
+def sentences_of(job: Job) -> list[writing.Sentence]:
+    if not job.result:
+        raise InputError(f"The job is {job.state}, and has no sentences.")
+    return [writing.Sentence(**row) for row in job.result["sentences"]]
+
+
+def make_study(job: Job, name: str) -> Study:
+    study, table = draft_study(name=name, title="Rate metaphors"), io.StringIO()
+    write_outputs([row.output for row in sentences_of(job)], table, for_spreadsheet=False)
+    import_outputs(study, io.BytesIO(table.getvalue().encode()), "generated.csv")
+    return study

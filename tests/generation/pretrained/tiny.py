@@ -6,6 +6,7 @@ from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedTokenizerFa
 
 from generation.pretrained import prompts
 
+SMALLEST_REAL_MODEL = "distilbert/distilgpt2"
 TEXT = [prompts.FIGURATIVE, prompts.LITERAL, prompts.SINGULAR, " devoured enjoyed melts ate"]
 SIZES = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4}
 

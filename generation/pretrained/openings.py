@@ -43,6 +43,7 @@ class Openings:
             of_fit = self.fit_weight * following[:, self.reader.word(fit or verb)[0]]
             # A first token says little of a verb that has several, so more are tried in full.
             best = (following[:, tokens[0]] + of_fit).topk(3 * self.count).indices.tolist()
+            best = [at for at in best if not words.echoes(openings[at].text, verb)]
             shortlists.append([openings[at]._replace(score=float(of_fit[at])) for at in best])
             cases += [(openings[at].tokens, tokens) for at in best]
         of_verb = iter(self.reader.log_likelihoods(cases))

@@ -35,6 +35,12 @@ def inflected(fit: str, verb: str) -> str:
     return load_verb_table().inflect_like(first, verb) + space + rest
 
 
+def echoes(opening: str, verb: str) -> bool:
+    """As in `Taxes were taxing`. Models favour such openings. `began to` and `can` do not count."""
+    subject = opening.lower().removesuffix(" began to").removesuffix(" can")
+    return not load_verb_table().own_forms(verb).isdisjoint(subject.split())
+
+
 def possible_fits(verb: str) -> list[str]:
     """The candidates of Algorithm 1: synonyms and hypernyms, inflected like the verb."""
     table = load_verb_table()

@@ -40,9 +40,12 @@ def test_a_verb_becomes_a_sentence_and_then_a_study_by_page(researcher, settings
     study = Study.objects.get(name="mine", state="draft")
     assert made.url == f"/studies/{study.pk}/"
     assert (study.items.count(), study.batches.get().systems) == (1, ["Pretrained"])
-    assert "mine" in BeautifulSoup(
-        researcher.post(job.page, {"name": "mine"}).text, "html.parser"
-    ).select_one(".error").text
+    assert (
+        "mine"
+        in BeautifulSoup(researcher.post(job.page, {"name": "mine"}).text, "html.parser")
+        .select_one(".error")
+        .text
+    )
 
 
 def test_the_api_gives_sentences_a_file_and_a_study(researcher):

@@ -49,7 +49,9 @@ def test_a_fit_word_is_inflected_or_found(written):
 def test_a_pair_is_written_for_alone_as_among_others_and_its_fit_word_counts(reader, written):
     writer = Writer(reader, settings=FEW)
     [alone], [other] = writer.write(PAIRS[:1]), writer.write([("devoured", "destroy")])
-    texts = [[candidate.text for candidate in each.candidates] for each in (written[0], alone, other)]
+    texts = [
+        [candidate.text for candidate in each.candidates] for each in (written[0], alone, other)
+    ]
     assert texts[0] == texts[1] != texts[2]
 
 
@@ -102,3 +104,9 @@ def test_openings_agree_with_the_verb(verb, has, lacks):
 def test_every_form_in_wordnet_has_openings():
     table = load_verb_table()
     assert {words.form_of(form) for form in list(table._lemmas)} == set(prompts.LINKS)
+
+
+def test_the_subject_does_not_echo_the_verb(reader):
+    [chosen] = Writer(reader).openings.choose([("rumored", "")])
+    assert len(chosen) == Settings().candidates
+    assert not [opening for opening in chosen if "rumor" in opening.text.lower()]

@@ -32,16 +32,17 @@ class LanguageModel(ABC, Generic[State]):
         """Rows x vocabulary."""
 
     def best_next(
-        self, state: State, scores: Tensor, weights: Tensor, count: int
+        self, state: State, scores: Tensor, weights: Tensor, counts: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """The scores, hypotheses and tokens of each search's `count` best extensions, best first.
+        """The scores, hypotheses and tokens of each search's best extensions, best first.
 
         `scores` is searches x hypotheses and `weights` searches x inputs; the state's rows run
-        over searches, hypotheses and inputs. A model may override this with a faster equal.
+        over searches, hypotheses and inputs. A model may override this with a faster equal, in
+        which a search's extensions past its own number in `counts` need not be the next best.
         """
         joint = joint_scores(self.log_probs(state), scores, weights)
         joint[..., self.banned] = -math.inf
-        return top_extensions(joint, count)
+        return top_extensions(joint, int(counts.max()))
 
 
 def joint_scores(log_probs: Tensor, scores: Tensor, weights: Tensor) -> Tensor:
@@ -92,7 +93,8 @@ def joint_beam_search(
     for length in range(1, longest + 1):
         width = scores.shape[1]
         if repeats:
-            scores, parents, tokens = model.best_next(state, scores, factors, beam)
+            counts = torch.full_like(searches, beam)
+            scores, parents, tokens = model.best_next(state, scores, factors, counts)
         else:
             history = torch.cat([contexts[searches, None].expand(-1, width, -1), written], dim=2)
             scores, parents, tokens = _best_unrepeated(model, state, scores, factors, beam, history)
@@ -100,13 +102,14 @@ def joint_beam_search(
         written = torch.cat([written[at, parents], tokens[..., None]], dim=2)
         kept = (torch.arange(scores.shape[1], device=device) < room[:, None]) & scores.isfinite()
         ended = kept & (tokens == model.end)
-        ends = (searches[:, None].expand_as(ended)[ended], scores[ended], written[ended])
+        end = ended.nonzero(as_tuple=True)  # once, as each use of a mask stops a GPU
+        ends = (searches[end[0]], scores[end], written[end])
         for search, score, sequence in zip(*(part.tolist() for part in ends), strict=True):
             if search not in finished or score > finished[search][0]:
                 finished[search] = score, sequence[:-1]
         to_beat = torch.maximum(to_beat, scores.masked_fill(~ended, -math.inf).amax(dim=1))
         scores = scores.masked_fill(~kept | ended, -math.inf)
-        going = scores.amax(dim=1) > to_beat  # scores only fall, so the others cannot win
+        (going,) = torch.where(scores.amax(dim=1) > to_beat)  # scores only fall: others cannot win
         to_beat = to_beat[going]
         searches, room = searches[going], (room - ended.sum(dim=1))[going]
         scores, written, factors = scores[going], written[going], factors[going]
@@ -117,8 +120,9 @@ def joint_beam_search(
         )
         state = model.advance(state, rows.flatten(), tokens[going].repeat_interleave(inputs))
 
-    for search, alive, sequences in zip(searches.tolist(), scores, written, strict=True):
-        finished.setdefault(search, (0, sequences[alive.argmax()].tolist()))
+    unfinished = written[torch.arange(len(searches), device=device), scores.argmax(dim=1)]
+    for search, sequence in zip(searches.tolist(), unfinished.tolist(), strict=True):
+        finished.setdefault(search, (0, sequence))
     return [finished[search][1] for search in range(len(prefixes))]
 
 
@@ -128,8 +132,8 @@ def _best_unrepeated(
     """Asks for as many more extensions as could be repeats, so that leaving those out is exact."""
     was_followed = (history[..., :-1] == history[..., -1:]) & scores.isfinite()[..., None]
     followers = history[..., 1:].masked_fill(~was_followed, PADDING)
-    count = beam + int(was_followed.sum(dim=(1, 2)).max())
-    best, parents, tokens = model.best_next(state, scores, weights, count)
+    counts = beam + was_followed.sum(dim=(1, 2))
+    best, parents, tokens = model.best_next(state, scores, weights, counts)
     searches = torch.arange(len(best), device=best.device)[:, None]
     is_repeat = (followers[searches, parents] == tokens[..., None]).any(dim=2)
     best, at = best.masked_fill(is_repeat, -math.inf).topk(min(beam, best.shape[1]))

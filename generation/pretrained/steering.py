@@ -51,7 +51,7 @@ class Steered(LanguageModel[list[Row]]):
         return self.reader.next_log_probs([row.prefix + row.written for row in state])
 
     def best_next(
-        self, state: list[Row], scores: Tensor, weights: Tensor, count: int
+        self, state: list[Row], scores: Tensor, weights: Tensor, counts: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
         """Reads only live hypotheses. Each step is normalised, so that scores only fall, as the
         search assumes, even where a weight is negative."""
@@ -65,7 +65,7 @@ class Steered(LanguageModel[list[Row]]):
         allowed &= of_verb >= of_verb.amax(1, keepdim=True) - PLAUSIBLE
         joint = scores.new_full((*scores.shape, steps.shape[1]), -math.inf)
         joint[searches, beams] = steps.log_softmax(1).masked_fill(~allowed, -math.inf)
-        return top_extensions(joint + scores[..., None], count)
+        return top_extensions(joint + scores[..., None], int(counts.max()))
 
     def spell(self, tokens: Tokens) -> str:
         return "".join(self.pieces[token] for token in tokens)

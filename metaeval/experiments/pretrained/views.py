@@ -29,5 +29,6 @@ def written(request: HttpRequest, job_id: int) -> HttpResponse:
             return redirect("study", tasks.make_study(job, **form.cleaned_data).pk)
         except InputError as error:
             form.add_error(None, str(error))
-    context = {"job": job, "form": form, "sentences": page_of(request, tasks.sentences_of(job))}
+    sentences = page_of(request, tasks.sentences_of(job))  # type: ignore[arg-type]
+    context = {"job": job, "form": form, "sentences": sentences}
     return render(request, "pretrained/written.html", context)

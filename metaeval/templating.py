@@ -10,12 +10,10 @@ from django_htmx.jinja import htmx_script
 from jinja2 import Environment, StrictUndefined
 
 from metaeval import __version__
-from metaeval.reports import wording
+from metaeval.reports.plans import plan_hint
+from metaeval.reports.scripts import in_english
+from metaeval.reports.wording import counted
 from metaeval.studies.rating.display import direction, highlight
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def environment(**options: Any) -> Environment:
@@ -27,7 +25,7 @@ def environment(**options: Any) -> Environment:
         "get_messages": get_messages,
         "htmx_script": htmx_script,
         "version": __version__,
-        "wording": wording,
+        "plan_hint": plan_hint,
     }
     jinja.filters |= {
         "counted": counted,
@@ -36,6 +34,7 @@ def environment(**options: Any) -> Environment:
             f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
         ),
         "highlight": highlight,
+        "in_english": in_english,
         "thousands": "{:,}".format,
         "moment": lambda moment: f"{moment:%Y-%m-%d %H:%M} UTC" if moment else "",
     }

@@ -3,36 +3,37 @@
 import random
 from datetime import datetime, timedelta
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from metaeval import sql
-from metaeval.studies.models import Item, Rater, Study, Task, TaskState, new_draw
+from metaeval.studies.loading import first
+from metaeval.studies.models import ENDED, Item, Rater, Study, Task, TaskState, new_draw
 
 LEAST_TAKEN_ITEM = """
-    SELECT * FROM studies_item item
     WHERE study_id = %s AND taken < %s AND NOT EXISTS (
-        SELECT 1 FROM studies_task WHERE rater_id = %s AND item_id = item.id AND state = 'answered'
+        SELECT 1 FROM studies_task
+        WHERE rater_id = %s AND item_id = studies_item.id AND state = 'answered'
     )
     ORDER BY taken, draw LIMIT 1
 """
 # A rater who gets back an item that they had abandoned keeps its order and their scores so far.
 HOLD_TASK = """
-    INSERT INTO studies_task
-        (study_id, rater_id, item_id, "rows", started_at, held_until, state, scores, score_count)
-    VALUES (%s, %s, %s, %s, %s, %s, 'held', '[]', 0)
+    INSERT INTO studies_task (
+        study_id, rater_id, item_id, "rows", started_at, held_until,
+        state, scores, score_count, unjudged, comment, misses
+    )
+    VALUES (%s, %s, %s, %s, %s, %s, 'held', '[]', 0, 0, '', 0)
     ON CONFLICT (rater_id, item_id) DO UPDATE SET state = 'held', held_until = excluded.held_until
 """
 
 
 def find_rater(study: Study, participant: str) -> Rater | None:
-    statement = "SELECT * FROM studies_rater WHERE study_id = %s AND folded_id = %s"
-    return sql.first(Rater, statement, study.pk, participant.casefold())
+    return first(Rater, "WHERE study_id = %s AND folded_id = %s", study.pk, participant.casefold())
 
 
 def find_task(rater: Rater, task_id: int) -> Task | None:
-    statement = "SELECT * FROM studies_task WHERE id = %s AND rater_id = %s"
-    return sql.first(Task, statement, task_id, rater.pk)
+    return first(Task, "WHERE id = %s AND rater_id = %s", task_id, rater.pk)
 
 
 def resume_task(study: Study, rater: Rater) -> Task | None:
@@ -47,9 +48,9 @@ def resume_task(study: Study, rater: Rater) -> Task | None:
 def claim_task(study: Study, rater: Rater) -> Task | None:
     """Reserve a place on the least taken item that the rater, who holds none, has not answered."""
     wanted = (study.pk, study.raters_per_item, rater.pk)
-    item = sql.first(Item, LEAST_TAKEN_ITEM, *wanted)
+    item = first(Item, LEAST_TAKEN_ITEM, *wanted)
     if item is None and release_overdue(study):
-        item = sql.first(Item, LEAST_TAKEN_ITEM, *wanted)
+        item = first(Item, LEAST_TAKEN_ITEM, *wanted)
     if item is None:
         return None
     # A new draw mixes the items, so that raters do not meet them in the same blocks.
@@ -68,6 +69,16 @@ def has_room(study: Study) -> bool:
     return free.exists() or (release_overdue(study) and free.exists())
 
 
+def has_enough_raters(study: Study, besides: Rater | None = None) -> bool:
+    """Whether the cap is reached, not counting those who left before answering or returned."""
+    if not study.recruitment.max_raters:
+        return False
+    recently = timezone.now() - timedelta(minutes=study.lease_minutes)
+    raters = study.raters.filter(Q(answers__gt=0) | Q(seen_at__gt=recently, outcome=""))
+    others = raters.exclude(platform_status__in=ENDED).exclude(pk=besides.pk if besides else 0)
+    return others.count() >= study.recruitment.max_raters
+
+
 def release_overdue(study: Study) -> bool:
     """Give back the places of abandoned tasks; returns whether there were any."""
     return release(study.tasks.filter(held_until__lte=timezone.now()))
@@ -77,7 +88,8 @@ def release(tasks: QuerySet[Task]) -> bool:
     held = list(tasks.filter(state=TaskState.HELD).values_list("pk", "item_id"))
     for task_id, item_id in held:
         Task.objects.filter(pk=task_id).update(state=TaskState.RELEASED)
-        Item.objects.filter(pk=item_id).update(taken=F("taken") - 1)
+        if item_id:
+            Item.objects.filter(pk=item_id).update(taken=F("taken") - 1)
     return bool(held)
 
 
@@ -96,5 +108,4 @@ def lease_end(study: Study) -> datetime:
 
 
 def _held_task(rater: Rater) -> Task | None:
-    statement = "SELECT * FROM studies_task WHERE rater_id = %s AND state = 'held'"
-    return sql.first(Task, statement, rater.pk)
+    return first(Task, "WHERE rater_id = %s AND state = 'held'", rater.pk)

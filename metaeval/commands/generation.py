@@ -46,6 +46,7 @@ def import_files(name: str, files: tuple[Path, ...], encoding: str) -> None:
 @click.option("--epsilon", type=click.FloatRange(-1, 1), default=0.6, show_default=True)
 @click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, show_default=True)
 @click.option("--study", help="Then make the paper's rating study under this name.")
+@click.option("--pretrained", is_flag=True, help="Add the pretrained model to that study.")
 @encoding_option
 @click.option(
     "-o",
@@ -58,6 +59,7 @@ def pipeline(
     sources: tuple[str, ...],
     verbs: Path | None,
     study: str | None,
+    pretrained: bool,
     encoding: str,
     output: Path | None,
     **options: Any,
@@ -66,6 +68,8 @@ def pipeline(
 
     CORPUS is files, folders or the name of an imported corpus. The same command again resumes.
     """
+    if pretrained and not study:
+        raise click.UsageError("--pretrained adds a system to a study, so it needs --study.")
     start_django()
     from metaeval.experiments import results
     from metaeval.experiments.foreground import finish_run
@@ -94,7 +98,8 @@ def pipeline(
     if study and gold:
         from metaeval.experiments.writing import make_gold_study
 
-        say("\n".join(make_gold_study(run, gold, study).batches.get().notes))
+        made = make_gold_study(run, gold, study, pretrained=pretrained)
+        say("\n".join(made.batches.get().notes))
         say(f"The study '{study}' is a draft until you run `study open`.")
 
 

@@ -53,3 +53,8 @@ class GoldStudyForm(forms.Form):
     items = forms.IntegerField(initial=80, min_value=1, max_value=10_000)
     raters_per_item = forms.IntegerField(initial=5, min_value=1, max_value=1000)
     seed = forms.IntegerField(initial=0, min_value=0, max_value=MAX_SEED)
+    pretrained = forms.BooleanField(
+        label="Add the pretrained model as a seventh system",
+        required=False,
+        help_text="It takes a few seconds an item on a processor, and is downloaded on first use.",
+    )

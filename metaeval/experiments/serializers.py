@@ -90,3 +90,4 @@ class GoldStudySerializer(Strict):
     items = serializers.IntegerField(min_value=1, max_value=10_000, default=80)
     raters_per_item = serializers.IntegerField(min_value=1, max_value=1000, default=5)
     seed = serializers.IntegerField(min_value=0, max_value=MAX_SEED, default=0)
+    pretrained = serializers.BooleanField(default=False, help_text="Add it as a seventh system.")

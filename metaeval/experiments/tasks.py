@@ -116,7 +116,7 @@ def sweep_alpha(attempt: Attempt, run_id: int, verb: str, fit: str) -> dict[str,
     return sweep(Run.objects.get(pk=run_id), verb, fit)
 
 
-def start_gold_study(run: Run, gold: Corpus, name: str, **design: int) -> Job:
+def start_gold_study(run: Run, gold: Corpus, name: str, **design: Any) -> Job:
     trainings_of(run)
     draft_study(name=name)
     pipeline.set_gold(run, gold)
@@ -126,7 +126,7 @@ def start_gold_study(run: Run, gold: Corpus, name: str, **design: int) -> Job:
 
 @plain_errors()
 def gold_study(
-    attempt: Attempt, run_id: int, gold_id: int, name: str, **design: int
+    attempt: Attempt, run_id: int, gold_id: int, name: str, **design: Any
 ) -> dict[str, Any]:
     from metaeval.experiments.writing import make_gold_study
 

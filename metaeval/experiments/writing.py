@@ -18,6 +18,7 @@ from metaeval.corpora.models import Corpus
 from metaeval.errors import InputError
 from metaeval.experiments.choosing import Chooser, gold_metaphors, trainings_of
 from metaeval.experiments.models import Run
+from metaeval.experiments.pretrained.writing import write_sentences
 from metaeval.experiments.results import Output, write_outputs
 from metaeval.experiments.stages import SCORER_SENTENCES
 from metaeval.formats.metrics import Metrics, stored_metrics, write_metrics
@@ -80,7 +81,13 @@ def sweep(run: Run, verb: str, fit: str) -> dict[str, Any]:
 
 
 def make_gold_study(
-    run: Run, gold: Corpus, name: str, items: int = 80, raters_per_item: int = 5, seed: int = 0
+    run: Run,
+    gold: Corpus,
+    name: str,
+    items: int = 80,
+    raters_per_item: int = 5,
+    seed: int = 0,
+    pretrained: bool = False,
 ) -> Study:
     """The paper's protocol: gold metaphors of distinct verbs, each beside the six systems'."""
     study = draft_study(name=name, raters_per_item=raters_per_item, title="Rate metaphors")
@@ -88,6 +95,8 @@ def make_gold_study(
     if not drawn:
         raise InputError(f"The models can serve none of the confident metaphors of '{gold}'.")
     outputs = outputs_for(run, drawn)[0] + [Output(*pair, GOLD, drawn[pair]) for pair in drawn]
+    seventh, notes = _pretrained_outputs(list(drawn)) if pretrained else ([], [])
+    outputs += seventh
     measured = ContentFile(write_metrics(measure_outputs(run, outputs)))
     default_storage.save(stored_metrics(study.key), measured)
     table = io.StringIO()
@@ -95,7 +104,7 @@ def make_gold_study(
     batch = import_outputs(study, io.BytesIO(table.getvalue().encode()), "generated.csv")
     short = f", short of the {items} asked for" if len(drawn) < items else ""
     batch.notes += [f"Drew {len(drawn)} gold metaphors from {gold} with the seed {seed}{short}."]
-    batch.notes += [f"Dropped {verb}: {reason}." for verb, reason in dropped.items()]
+    batch.notes += [f"Dropped {verb}: {reason}." for verb, reason in dropped.items()] + notes
     batch.filename = f"the run {run.name}"
     batch.save()
     return study
@@ -119,6 +128,18 @@ def measure_outputs(run: Run, outputs: list[Output]) -> Metrics:
         name: {key: getattr(measures, field) for key, measures in measured.items()}
         for name, field in SENTENCE_METRICS.items()
     }
+
+
+def _pretrained_outputs(pairs: list[tuple[str, str]]) -> tuple[list[Output], list[str]]:
+    """In the form of the other systems' sentences, and under the same items."""
+    (model, sentences, skipped), fits = write_sentences(pairs), dict(pairs)
+    outputs = [
+        each.output._replace(
+            fit=fits[each.verb], text=text.detokenise(text.normalise(text.tokenise(each.text)))
+        )
+        for each in sentences
+    ]
+    return outputs, [f"The pretrained model was {model}.", *skipped]
 
 
 def _draw_gold(

@@ -19,6 +19,7 @@ from metaeval.reports.collection import collect_study
 from metaeval.reports.report import build_report
 from metaeval.studies.models import Study
 from tests.experiments.texts import GOLD, made_up_corpus
+from tests.generation.pretrained.tiny import SMALLEST_REAL_MODEL
 from tests.raters import Visitor
 from tests.workers import work_off
 
@@ -129,6 +130,19 @@ def test_one_click_makes_the_papers_study_with_gold_in_the_same_form(run, corpor
     found = build_report(collect_study(study, inputs.Settings()))["correlations"]["metrics"]
     assert [row["b"] for row in found[:2]] == ["length", "perplexity"]
     assert found[0]["systems"]["count"] == len(items[0].outputs)
+
+
+def test_the_pretrained_model_joins_the_study_in_the_same_form(run, corpora, researcher, settings):
+    settings.LANGUAGE_MODEL = SMALLEST_REAL_MODEL
+    design = {"name": "s", "gold": corpora["gold"].pk, "pretrained": True}
+    researcher.post(f"/api/runs/{run.pk}/study/", design, "application/json")
+    work_off()
+    study = Study.objects.get()
+    assert study.items.count() == 2
+    for item in study.items.all():
+        assert item.outputs.keys() == {*SYSTEMS, "Gold Metaphor", "Pretrained"}
+        assert re.fullmatch(rf"[a-z ]+ {item.verb} [a-z ']+\.", item.outputs["Pretrained"])
+    assert SMALLEST_REAL_MODEL in " ".join(study.batches.get().notes)
 
 
 def test_own_pairs_are_generated_and_unknown_verbs_are_named(run, researcher):

@@ -44,9 +44,12 @@ def load_reader(name: str | Path, dtype: torch.dtype | None = None) -> Reader:
                 dtype=dtype or fastest_dtype(device),
             )
             tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        except (OSError, ValueError, SafetensorError) as error:
+        except (ImportError, OSError, ValueError, SafetensorError) as error:
             raise GenerationError(
                 f"'{name}' could not be loaded. It must be the Hugging Face name or the folder "
                 f"of a causal language model with safetensors weights. {str(error)[:300]}"
             ) from error
+        # Without its files, some tokenizers load empty.
+        if not tokenizer.encode("a", add_special_tokens=False):
+            raise GenerationError(f"'{name}' has no tokenizer. Save one beside the weights.")
         return Reader(network.to(device), tokenizer)

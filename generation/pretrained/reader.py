@@ -112,11 +112,13 @@ class Reader:
     @torch.inference_mode()
     def _require_tree_reading(self) -> None:
         """A model that ignores masks, positions or the cache would write nonsense unnoticed."""
-        text = self.start("The old dog sat on the")
+        text, kind = self.start("The old dog sat on the"), self.network.config.model_type
         refusal = GenerationError(
-            f"A model of the type '{self.network.config.model_type}' cannot be used: it must be a "
-            "causal transformer that takes an attention mask and positions."
+            f"A model of the type '{kind}' cannot be used: it must be a causal transformer that "
+            "takes any attention mask and positions."
         )
+        if kind == "gpt_neo":  # masks by place in the cache, which only a long text would show
+            raise refusal
         try:
             plain = self.network(input_ids=torch.tensor([text], device=self.device)).logits[0]
             with self.forgetting():

@@ -10,6 +10,7 @@ from metaeval.errors import InputError
 from metaeval.experiments import choosing, forms, pipeline, results, tasks
 from metaeval.experiments.models import Pair, Run
 from metaeval.formats.spreadsheets import EXCEL_ENCODING
+from metaeval.forms import errors_on
 from metaeval.jobs import lifecycle
 from metaeval.jobs.models import JobState
 from metaeval.jobs.views import follow
@@ -25,10 +26,8 @@ def runs() -> QuerySet[Run]:
 def run_list(request: HttpRequest) -> HttpResponse:
     form = forms.RunForm(request.POST or None)
     if form.is_valid():
-        try:
+        with errors_on(form):
             return redirect("run", pipeline.start_run(**form.cleaned_data).pk)
-        except InputError as error:
-            form.add_error(None, str(error))
     context = {"runs": runs(), "state_of": pipeline.state_of, "form": form}
     return render(request, "experiments/list.html", context)
 
@@ -74,10 +73,8 @@ def change(request: HttpRequest, run_id: int, verb: str) -> HttpResponse:
 def pair_list(request: HttpRequest, run_id: int) -> HttpResponse:
     run, form = get_object_or_404(runs(), pk=run_id), forms.PairForm(request.POST or None)
     if form.is_valid():
-        try:
+        with errors_on(form):
             return follow(tasks.start_adding_pair(run, **form.cleaned_data))
-        except InputError as error:
-            form.add_error(None, str(error))
     query = request.GET.get("q", "")
     pairs = page_of(request, choosing.search_pairs(run, query))
     chosen = set(map(tuple, run.chosen_pairs))
@@ -110,13 +107,11 @@ def playground(request: HttpRequest, run_id: int) -> HttpResponse:
     example = dict(zip(("verb", "fit"), (run.chosen_pairs or [[]])[0], strict=False))
     form = forms.PairForm(request.POST or None, initial=example)
     if form.is_valid():
-        try:
+        with errors_on(form):
             job = tasks.start_sweep(run, **form.cleaned_data)
             if job.state != JobState.DONE:
                 return follow(job)
             sweep = job.result
-        except InputError as error:
-            form.add_error(None, str(error))
     return _render(request, "playground", run, form=form, sweep=sweep)
 
 
@@ -126,10 +121,8 @@ def gold_study(request: HttpRequest, run_id: int) -> HttpResponse:
         request.POST or None, initial={"name": run.name, "gold": run.gold_id}
     )
     if form.is_valid():
-        try:
+        with errors_on(form):
             return follow(tasks.start_gold_study(run, **form.cleaned_data))
-        except InputError as error:
-            form.add_error(None, str(error))
     return _render(request, "study", run, form=form, has_gold=forms.LABELLED.exists())
 
 

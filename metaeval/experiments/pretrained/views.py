@@ -1,8 +1,8 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from metaeval.errors import InputError
 from metaeval.experiments.pretrained import forms, tasks
+from metaeval.forms import errors_on
 from metaeval.jobs.models import JobState
 from metaeval.jobs.views import follow
 from metaeval.paging import page_of
@@ -11,10 +11,8 @@ from metaeval.paging import page_of
 def write(request: HttpRequest) -> HttpResponse:
     form = forms.WritingForm(request.POST or None)
     if form.is_valid():
-        try:
+        with errors_on(form):
             return follow(tasks.start_writing(**form.cleaned_data))
-        except InputError as error:
-            form.add_error(None, str(error))
     jobs = page_of(request, tasks.writing_jobs().only("title", "state", "heard_at"))
     return render(request, "pretrained/write.html", {"form": form, "jobs": jobs})
 
@@ -25,10 +23,8 @@ def written(request: HttpRequest, job_id: int) -> HttpResponse:
         return redirect("job", job_id)
     form = forms.StudyForm(request.POST or None, initial={"name": f"metaphors-{job_id}"})
     if form.is_valid():
-        try:
+        with errors_on(form):
             return redirect("study", tasks.make_study(job, **form.cleaned_data).pk)
-        except InputError as error:
-            form.add_error(None, str(error))
     sentences = page_of(request, tasks.sentences_of(job))  # type: ignore[arg-type]
     context = {"job": job, "form": form, "sentences": sentences}
     return render(request, "pretrained/written.html", context)

@@ -55,17 +55,27 @@ def test_each_token_is_the_best_weighted_one_of_those_allowed(reader):
     assert first == joint.argmax()
 
 
-@pytest.mark.parametrize("kind", ["bloom", "mamba"])
+def test_the_tree_may_outgrow_the_models_longest_text():
+    reader = Reader(tiny_network("gpt2", n_positions=32), tiny_tokenizer())
+    texts = [(first, 7, 8, 9) for first in range(1, 40)]
+    last = reader.next_log_probs(texts)[-1]
+    assert torch.allclose(last, plain_log_probs(reader, texts[-1])[-1], atol=1e-3)
+
+
+@pytest.mark.parametrize("kind", ["bloom", "mamba", "gpt_neo"])
 def test_a_model_that_cannot_read_a_tree_is_refused(kind):
+    more = {"attention_types": [[["global", "local"], 1]]} if kind == "gpt_neo" else {}
     with pytest.raises(GenerationError, match=f"type '{kind}' cannot be used"):
-        Reader(tiny_network(kind), tiny_tokenizer())
+        Reader(tiny_network(kind, **more), tiny_tokenizer())
 
 
 def test_a_folder_is_loaded_only_with_safetensors_and_without_its_code(tmp_path):
-    network = tiny_network()
+    network = tiny_network("gpt2")
     network.save_pretrained(tmp_path)
+    with pytest.raises(GenerationError, match="no tokenizer"):
+        load_reader(tmp_path)
     tiny_tokenizer().save_pretrained(tmp_path)
-    assert load_reader(tmp_path).network.config.model_type == "llama"
+    assert load_reader(tmp_path).network.config.model_type == "gpt2"
 
     (tmp_path / "model.safetensors").write_bytes(b"cut short")
     with pytest.raises(GenerationError, match="could not be loaded"):

@@ -84,6 +84,22 @@ def evened(sentence: str) -> str:
     return text.detokenise(text.normalise(text.tokenise(re.sub("</?b>", "", sentence))))
 
 
+def topping_up(
+    entries: list[tuple[str, str, str]], spare: list[dict[str, str]], wanted: set[str]
+) -> list[tuple[str, str, str]]:
+    """Brings each system to 50 verbs: the wanted ones first, then random others."""
+    served, added = defaultdict(set), []
+    for system, verb, _ in entries:
+        served[system].add(verb)
+    shuffled = random.Random(SEED).sample(spare, len(spare))
+    for row in sorted(shuffled, key=lambda row: row["verb"] not in wanted):
+        verbs = served[row["system"]]
+        if len(verbs) < HELD_OUT and row["verb"] not in verbs:
+            verbs.add(row["verb"])
+            added.append((row["system"], row["verb"], row["text"]))
+    return added
+
+
 def share(count: int, total: int) -> str:
     low, high = binomtest(count, total).proportion_ci(method="wilson")
     return f"{count / total:.0%} ({low:.0%} to {high:.0%})"
@@ -109,7 +125,10 @@ def pairs(data: Path, tuning: bool, no_fit: bool) -> None:
 @click.argument("outputs", nargs=-1, required=True)
 @click.option("--sheet", "sheet_folder", type=FOLDER, required=True, help="For the judge.")
 @click.option("--key", "key_folder", type=FOLDER, required=True, help="Not for the judge.")
-def sheet(data: Path, outputs: tuple[str, ...], sheet_folder: Path, key_folder: Path) -> None:
+@click.option("--top-up", type=FILE, help="A run's sentences, for systems that served few pairs.")
+def sheet(
+    data: Path, outputs: tuple[str, ...], sheet_folder: Path, key_folder: Path, top_up: Path | None
+) -> None:
     """Shuffle OUTPUTS of `generate` with controls. FILE=NOTE adds NOTE to its systems' names."""
     held_out, literal = split_pool(data)[0], literal_uses(data)
     entries = [("Gold metaphor", pair.verb, pair.gold) for pair in held_out]
@@ -117,6 +136,8 @@ def sheet(data: Path, outputs: tuple[str, ...], sheet_folder: Path, key_folder: 
     for path, _, note in (output.partition("=") for output in outputs):
         rows = read_rows(Path(path))
         entries += [(f"{row['system']}{note}", row["verb"], row["text"]) for row in rows]
+    if top_up:
+        entries += topping_up(entries, read_rows(top_up), {pair.verb for pair in held_out})
     shown = sorted({(verb, evened(sentence)) for _, verb, sentence in entries})
     random.Random(SEED).shuffle(shown)
     ids = {row: number for number, row in enumerate(shown, 1)}

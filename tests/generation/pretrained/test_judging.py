@@ -4,7 +4,7 @@ import csv
 
 from click.testing import CliRunner
 
-from benchmarks.metaphor_quality import main, split_pool
+from benchmarks.metaphor_quality import main, split_pool, topping_up
 
 
 def rows_of(path):
@@ -34,3 +34,9 @@ def test_the_sheet_hides_systems_and_the_key_brings_them_back(real_data, tmp_pat
     assert table[2].startswith("| Gold metaphor") and "80% (67% to 89%)" in table[2]
     answers.write_text("\n".join(["id,grammatical,metaphorical", *lines[1:]]))
     assert "id 1 needs" in CliRunner().invoke(main, ["score", str(key), str(answers)]).output
+
+
+def test_a_system_is_topped_up_to_50_verbs_with_the_wanted_ones_first():
+    spare = [{"system": "A", "verb": f"v{number}", "text": "t"} for number in range(99)]
+    added = [verb for _, verb, _ in topping_up([("A", "v0", "t")], spare, {"v0", "v77"})]
+    assert (added[0], len(set(added)), "v0" in added) == ("v77", 49, False)

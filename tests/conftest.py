@@ -1,4 +1,5 @@
 import os
+import random
 import shutil
 from pathlib import Path
 
@@ -21,6 +22,12 @@ def pytest_runtest_makereport(item):
     if report.skipped and item.config.getoption("--no-skips"):
         report.outcome, report.longrepr = "failed", f"Would be skipped: {report.longrepr[2]}"
     return report
+
+
+@pytest.fixture(autouse=True)
+def same_draws():
+    """Who gets which item is drawn by chance."""
+    random.seed(0)
 
 
 @pytest.fixture(scope="session")

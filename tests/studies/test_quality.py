@@ -1,7 +1,6 @@
 """Questions, practice, qualification, checks, flags and rules."""
 
 import io
-import random
 import re
 from datetime import timedelta
 
@@ -232,10 +231,10 @@ def test_rules_reach_a_rater_who_left():
 @pytest.mark.parametrize("careless", [True, False])
 def test_a_running_study_warns_when_agreement_is_near_zero(researcher, careless):
     study = make_study(outputs_csv(20, "abcde"), criteria=[{"name": "fluency"}])
-    chance = random.Random(1)
     for name in range(4):  # 40% of the budget
+        shift = name * careless  # so no two give an output the same score
         rater = Visitor(study, name).begin()
-        rater.finish(lambda text, _: chance.randint(1, 5) if careless else int(text.split()[4]))
+        rater.finish(lambda text, _, shift=shift: (int(text.split()[4]) + shift) % 5 + 1)
     assess(study)
     assert bool(agreement_warning(study)) == careless
     assert ("near zero on fluency" in researcher.get(f"/studies/{study.pk}/").text) == careless

@@ -18,6 +18,7 @@ from metaeval.experiments.knowledge.models import Knowledge, Survey
 from metaeval.jobs import lifecycle
 from metaeval.jobs.execution import execute
 from metaeval.jobs.models import Job
+from tests.annotators import Person, make_set
 from tests.experiments.knowledge.metaphors import MANUAL, TEST, TRAINING, json_lines
 from tests.workers import work_off
 
@@ -227,6 +228,15 @@ def test_suggestions_come_from_axioms_and_from_ambiguous_examples(researcher, le
     assert suggesting.suggest("kb", "es", "las Plagas", "impuestos") == (["DISEASE"], ["TAXATION"])
     assert suggesting.suggest("kb", "es", "golpes", "de") == (["PHYSICAL_HARM", "WAR"], [])
     assert suggesting.suggest("gone", "es", "pozo", "pobreza") == ([], [])
+
+
+def test_an_annotator_is_offered_the_knowledge_bases_concepts(learn):
+    made = make_set(["Pozos de pobreza"], "es", knowledge_base=learn().name)
+    ann = Person("ann", made)
+    spans = {"source_span": [0, 5], "target_span": [9, 16]}
+    route = f"{ann.api}sentences/{ann.next()}/suggestion/"
+    offered = ann.client.post(route, spans, "application/json").json()
+    assert (offered["source_concepts"], offered["target_concepts"]) == (["ABYSS"], ["POVERTY"])
 
 
 def test_the_weighted_learner_proposes_unless_the_axiom_was_switched_off(researcher, learn):

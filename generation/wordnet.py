@@ -21,7 +21,7 @@ class VerbTable:
         self._verbs: dict[str, Any] = table["verbs"]
         self.related = cache(self._find_related)
         self._lemmas = defaultdict(list)
-        for lemma in sorted(self._verbs, key=lambda verb: -len(self._verbs[verb]["senses"])):
+        for lemma in sorted(self._verbs, key=lambda verb: -self.sense_count(verb)):
             for form in self.forms(lemma):
                 self._lemmas[form].append(lemma)
 
@@ -45,7 +45,10 @@ class VerbTable:
         """The verb, its synonyms and its hypernyms. Their forms are Algorithm 1's candidates."""
         return set().union(*map(self.related, self.lemmas(form)))
 
-    def inflect_like(self, word: str, model: str) -> str:
+    def sense_count(self, lemma: str) -> int:
+        return len(self._verbs[lemma]["senses"])
+
+    def inflect_like(self, word: str, model: str, lemma_of_model: str = "") -> str:
         """`learn` like `absorbed` is `learned`. Unchanged if it fits already, or is not known."""
         if not self.lemmas(word) or not self.lemmas(model):
             return word
@@ -53,7 +56,7 @@ class VerbTable:
         if len(lemmas) > 1:  # `saw` beside `understands` is a form of `see`
             lemmas = [lemma for lemma in lemmas if lemma in self.candidate_lemmas(model)] or lemmas
         forms = self._verbs[lemmas[0]]["forms"]
-        of_model = self._verbs[self.lemmas(model)[0]]["forms"]
+        of_model = self._verbs[lemma_of_model or self.lemmas(model)[0]]["forms"]
         fitting = [form for tag in of_model if model in of_model[tag] for form in forms[tag]]
         return word if word in fitting or not fitting else fitting[0]
 

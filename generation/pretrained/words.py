@@ -26,13 +26,22 @@ def obstacle(verb: str, fit: str) -> str:
 
 def form_of(verb: str) -> str:
     """The form of `take` that is inflected like it. That verb's five forms all differ."""
-    return load_verb_table().inflect_like("take", verb)
+    return load_verb_table().inflect_like("take", verb, _lemma_meant(verb))
 
 
 def inflected(fit: str, verb: str) -> str:
     """`pass on` beside `ascended` is `passed on`."""
     first, space, rest = fit.partition(" ")
-    return load_verb_table().inflect_like(first, verb) + space + rest
+    return load_verb_table().inflect_like(first, verb, _lemma_meant(verb)) + space + rest
+
+
+def _lemma_meant(verb: str) -> str:
+    """`ground` is read as the past of `grind`, but `feed` not as that of the rare `fee`."""
+    table = load_verb_table()
+    first, *others = table.lemmas(verb) or [""]
+    rivals = (lemma for lemma in others if 2 * table.sense_count(lemma) >= table.sense_count(first))
+    has_prefix = verb.startswith(("re", "over", "under"))  # `rebound` is seldom of `rebind`
+    return next(rivals, first) if first == verb and not has_prefix else first
 
 
 def echoes(opening: str, verb: str) -> bool:

@@ -101,6 +101,12 @@ def test_openings_agree_with_the_verb(verb, has, lacks):
     assert has in openings and lacks not in openings
 
 
+def test_a_form_that_is_also_an_infinitive_is_read_as_the_past_of_a_common_verb():
+    assert [words.form_of(verb) for verb in ("ground", "spat", "feed")] == ["took", "took", "take"]
+    assert words.form_of("rebound") == "take"
+    assert words.inflected("crush", "ground") == "crushed"
+
+
 def test_every_form_in_wordnet_has_openings():
     table = load_verb_table()
     assert {words.form_of(form) for form in list(table._lemmas)} == set(prompts.LINKS)

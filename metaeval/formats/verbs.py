@@ -1,0 +1,73 @@
+"""Verbs labelled metaphorical or literal: VUA and MOH-X as Gao et al. (2018) set them, and Mohammad."""
+
+import io
+import re
+from collections.abc import Iterator
+
+from metaeval.errors import InputError
+from metaeval.formats.annotations.record import Annotation, checked
+from metaeval.formats.mohammad import is_mohammad, read_mohammad
+from metaeval.formats.sources import Source
+from metaeval.formats.tables import column_key, read_table
+
+COLUMNS = ("sentence", "verb_idx", "label")
+LABELS = {"1": True, "true": True, "0": False, "false": False, "": None}
+VERB_INDEX = re.compile(rb"(?:^|[,;|\t\xbf\xfe]) *\"?verb[ _-]?idx\"? *(?:[,;|\t\r]|$)", re.M)
+# How the published VUA files begin. Two of the three are Latin-1.
+PUBLISHED_VUA = b"text_idx,sentence_idx,verb,sentence,verb_idx,label"
+
+
+def holds_verbs(source: Source) -> bool:
+    return is_mohammad(source) or _has_verb_index(source)
+
+
+def read_verbs(source: Source, lang: str) -> Iterator[Annotation]:
+    """Each one's id is its place in the file, from 1."""
+    if is_mohammad(source):
+        for place, one in enumerate(read_mohammad(source), 1):
+            span = one.start, one.end
+            yield checked(Annotation(str(place), lang, one.text, span, is_metaphor=one.is_metaphor))
+        return
+    table = read_table(_readable(source), COLUMNS)
+    header = list(map(column_key, table.header))
+    for name in COLUMNS:
+        if header.count(column_key(name)) > 1 or (name != "label" and column_key(name) not in header):
+            raise InputError(f"One column must be named '{name}'.")
+    for place, (number, row) in enumerate(table.rows, 1):
+        try:
+            yield _record(str(place), lang, dict(zip(header, row, strict=True)))
+        except InputError as error:
+            raise InputError(f"Row {number}: {error}") from error
+
+
+def _has_verb_index(source: Source) -> bool:
+    if source.suffix in (".xlsx", ".xlsm"):
+        found = "verbidx" in map(column_key, read_table(source, COLUMNS).header)
+    else:
+        found = bool(VERB_INDEX.search(source.read_bytes(4000).lower().replace(b"\0", b"")))
+    source.file.seek(0)
+    return found
+
+
+def _readable(source: Source) -> Source:
+    data = source.read_bytes()
+    source.file.seek(0)
+    if source.encoding == "utf-8" and data.startswith(PUBLISHED_VUA):
+        try:
+            data.decode()
+        except UnicodeDecodeError:
+            return Source(io.BytesIO(data.decode("latin-1").encode()), "vua.csv")
+    return source
+
+
+def _record(name: str, lang: str, cells: dict[str, str]) -> Annotation:
+    text, index, label = cells["sentence"], cells["verbidx"], cells.get("label", "")
+    words = [found.span() for found in re.finditer(r"\S+", text, re.ASCII)]
+    place = re.fullmatch(r"(\d{1,9})(?:[.,]0*)?", index)
+    if not place or int(place[1]) >= len(words):
+        raise InputError(
+            f"verb_idx is '{index[:30]}', but it counts the sentence's {len(words)} words from 0."
+        )
+    if (key := re.sub(r"(?<=\d)[.,]0*$", "", label.lower())) not in LABELS:
+        raise InputError(f"The label is '{label[:30]}', not 1 (metaphorical) or 0 (literal).")
+    return checked(Annotation(name, lang, text, words[int(place[1])], is_metaphor=LABELS[key]))

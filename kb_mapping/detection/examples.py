@@ -25,6 +25,16 @@ class Example(NamedTuple):
     is_metaphor: bool
 
 
+class Scored(NamedTuple):
+    span: Span
+    score: float  # that it is a metaphor
+    candidacy: float  # that the examples would label such a word, either way
+
+    @property
+    def is_metaphor(self) -> bool:
+        return self.score >= THRESHOLD
+
+
 @dataclass(frozen=True)
 class Settings:
     """What is left empty is chosen to suit the examples and the encoder."""

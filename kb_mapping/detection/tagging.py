@@ -5,11 +5,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 import torch
 
-from kb_mapping.detection.examples import THRESHOLD, Span, words_in
+from kb_mapping.detection.examples import Scored, Span, words_in
 from kb_mapping.detection.network import Network, best_device
 from kb_mapping.detection.windows import batches_of, windows_of
 from kb_mapping.errors import MappingError
@@ -17,16 +16,6 @@ from kb_mapping.errors import MappingError
 CORE, MARGIN = 72, 16  # a window then fits an encoder of 128 positions
 PIECES_AT_ONCE = {"cpu": 1024, "cuda": 32_768}
 SETTINGS_FILE = "detector.json"
-
-
-class Scored(NamedTuple):
-    span: Span
-    score: float  # that it is a metaphor
-    candidacy: float  # that the examples would label such a word, either way
-
-    @property
-    def is_metaphor(self) -> bool:
-        return self.score >= THRESHOLD
 
 
 @dataclass

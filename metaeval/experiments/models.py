@@ -9,7 +9,8 @@ from django.utils import timezone
 
 from generation.settings import Settings
 from metaeval.corpora.models import Corpus
-from metaeval.experiments.knowledge import models as knowledge  # noqa: F401 - Django finds them here
+from metaeval.experiments.detection import models as detection  # noqa: F401 - for Django to find
+from metaeval.experiments.knowledge import models as knowledge  # noqa: F401 - likewise
 from metaeval.jobs.models import Job, JobState
 
 

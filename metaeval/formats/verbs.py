@@ -1,4 +1,4 @@
-"""Verbs labelled metaphorical or literal: VUA and MOH-X as Gao et al. (2018) set them, and Mohammad."""
+"""Verbs labelled metaphorical or literal: Mohammad, and VUA and MOH-X after Gao et al. (2018)."""
 
 import io
 import re
@@ -31,7 +31,9 @@ def read_verbs(source: Source, lang: str) -> Iterator[Annotation]:
     table = read_table(_readable(source), COLUMNS)
     header = list(map(column_key, table.header))
     for name in COLUMNS:
-        if header.count(column_key(name)) > 1 or (name != "label" and column_key(name) not in header):
+        if header.count(column_key(name)) > 1 or (
+            name != "label" and column_key(name) not in header
+        ):
             raise InputError(f"One column must be named '{name}'.")
     for place, (number, row) in enumerate(table.rows, 1):
         try:

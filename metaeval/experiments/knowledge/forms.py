@@ -2,6 +2,7 @@ from django import forms
 
 from metaeval.corpora.annotation.gold import complete_sets
 from metaeval.corpora.models import complete_corpora
+from metaeval.experiments.detection.models import Detector
 from metaeval.experiments.knowledge.options import LEARNERS, LearningOptions
 from metaeval.formats.sources import ENCODINGS
 from metaeval.forms import ManyFiles
@@ -80,6 +81,9 @@ class SurveyForm(forms.Form):
     lang = forms.CharField(label="The corpus's language", initial="en", help_text=CODES)
     annotation_set = forms.ModelChoiceField(
         complete_sets(), required=False, label="Or an annotation set", help_text="Its spans are."
+    )
+    detector = forms.ModelChoiceField(
+        Detector.objects.all(), required=False, help_text="Optional. Only its metaphors are mapped."
     )
     parses = parses_field()
 

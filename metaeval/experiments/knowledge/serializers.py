@@ -3,6 +3,7 @@ from rest_framework import serializers
 from metaeval.api import Strict
 from metaeval.corpora.annotation.gold import complete_sets
 from metaeval.corpora.models import complete_corpora
+from metaeval.experiments.detection.models import Detector
 from metaeval.experiments.knowledge.models import (
     Knowledge,
     Mapped,
@@ -98,6 +99,9 @@ class NewSurveySerializer(WithParses):
     corpus = serializers.PrimaryKeyRelatedField(queryset=complete_corpora(), required=False)
     annotation_set = serializers.PrimaryKeyRelatedField(queryset=complete_sets(), required=False)
     lang = serializers.CharField(required=False, help_text="Of the corpus. Default: en.")
+    detector = serializers.PrimaryKeyRelatedField(
+        queryset=Detector.objects.all(), required=False, help_text="Only its metaphors are mapped."
+    )
 
 
 class NewEvaluationSerializer(WithParses):

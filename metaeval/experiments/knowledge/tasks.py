@@ -7,17 +7,19 @@ from itertools import chain
 from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
-from django.db.models import QuerySet
 from django.urls import reverse
 
 from metaeval.corpora.annotation.gold import complete_sets, gold_annotations
 from metaeval.corpora.models import AnnotationSet, Corpus, complete_corpora
 from metaeval.corpora.tasks import consumed_uploads, store_uploads
 from metaeval.errors import InputError
+from metaeval.experiments.detection.models import Detector
+from metaeval.experiments.detection.tasks import start_tagging
 from metaeval.experiments.knowledge import axioms, sentences
 from metaeval.experiments.knowledge.documents import read_parses
 from metaeval.experiments.knowledge.models import Evaluation, Knowledge, Survey
 from metaeval.experiments.knowledge.options import LearningOptions
+from metaeval.experiments.rows import lead_to, still_there
 from metaeval.formats.annotations.record import language_code
 from metaeval.jobs.execution import Attempt
 from metaeval.jobs.models import Job
@@ -42,10 +44,12 @@ def learn(
     from metaeval.experiments.knowledge.learning import learn_knowledge
 
     with _parses(files) as parses:
-        records = chain.from_iterable(gold_annotations(_get(complete_sets(), pk)) for pk in set_ids)
+        records = chain.from_iterable(
+            gold_annotations(still_there(complete_sets(), pk)) for pk in set_ids
+        )
         chosen = LearningOptions(**options)
         knowledge = learn_knowledge(name, records, chosen, parses, attempt.progress)
-    _lead_to(attempt, "knowledge", knowledge.pk)
+    lead_to(attempt, "knowledge", knowledge.pk)
     return {"knowledge_base": knowledge.pk, **(knowledge.learning or {})}
 
 
@@ -63,7 +67,7 @@ def import_files(
 ) -> dict[str, Any]:
     with consumed_uploads(files) as paths:
         imported = axioms.import_axioms(name, paths, lang, encoding)
-    _lead_to(attempt, "knowledge", imported["knowledge_base"])
+    lead_to(attempt, "knowledge", imported["knowledge_base"])
     return imported
 
 
@@ -76,7 +80,7 @@ def start_try(knowledge: Knowledge, **typed: str) -> Job:
 def try_sentence(attempt: Attempt, knowledge_id: int, typed: dict[str, str]) -> dict[str, Any]:
     from metaeval.experiments.knowledge.mapping import map_records
 
-    knowledge = _get(Knowledge.objects.all(), knowledge_id)
+    knowledge = still_there(Knowledge.objects.all(), knowledge_id)
     [(record, found)] = map_records(knowledge, [sentences.typed_record(**typed)], 1)
     return {"text": record.text, "lang": record.lang, **found}
 
@@ -87,9 +91,15 @@ def start_survey(
     annotation_set: AnnotationSet | None = None,
     lang: str = "en",
     parses: UploadedFile | None = None,
+    detector: Detector | None = None,
 ) -> Job:
     if bool(corpus) == bool(annotation_set):
         raise InputError("Choose one corpus or one annotation set.")
+    if detector:
+        if parses:
+            raise InputError("A detector's metaphors are parsed here. Leave out the parses.")
+        subject = {"corpora": [corpus]} if corpus else {"sets": [annotation_set]}
+        return start_tagging(detector, knowledge, False, lang=lang, **subject)
     parameters = {
         "knowledge_id": knowledge.pk,
         "corpus_id": corpus and corpus.pk,
@@ -112,15 +122,17 @@ def map_all(
     from metaeval.experiments.knowledge.mapping import fill_survey, map_records
 
     with _parses(files) as parses:
-        knowledge = _get(Knowledge.objects.all(), knowledge_id)
+        knowledge = still_there(Knowledge.objects.all(), knowledge_id)
         subject = (
-            _get(complete_corpora(), corpus_id) if corpus_id else _get(complete_sets(), set_id)
+            still_there(complete_corpora(), corpus_id)
+            if corpus_id
+            else still_there(complete_sets(), set_id)
         )
         records, total = sentences.records_in(subject, lang)
         knowledge.surveys.filter(job=attempt.job).delete()  # what an earlier attempt left
         survey = Survey.objects.create(knowledge=knowledge, job=attempt.job, title=str(subject))
         fill_survey(survey, map_records(knowledge, records, total, parses, attempt.progress))
-    _lead_to(attempt, "survey", survey.pk)
+    lead_to(attempt, "survey", survey.pk)
     return {"survey": survey.pk, "sentences": survey.sentence_count, "answers": survey.answer_count}
 
 
@@ -144,25 +156,15 @@ def evaluate(attempt: Attempt, knowledge_id: int, set_id: int, files: list[str])
 
     with _parses(files) as parses:
         knowledge, subject = (
-            _get(Knowledge.objects.all(), knowledge_id),
-            _get(complete_sets(), set_id),
+            still_there(Knowledge.objects.all(), knowledge_id),
+            still_there(complete_sets(), set_id),
         )
         records = gold_annotations(subject)
         result = evaluate_knowledge(knowledge, records, parses, attempt.progress)
     fields = {"knowledge": knowledge, "title": subject.name, "result": result}
     evaluation, _ = Evaluation.objects.update_or_create(job=attempt.job, defaults=fields)
-    _lead_to(attempt, "evaluation", evaluation.pk)
+    lead_to(attempt, "evaluation", evaluation.pk)
     return {"evaluation": evaluation.pk, **result}
-
-
-def _get(rows: QuerySet[Any], pk: int | None) -> Any:
-    if found := rows.filter(pk=pk).first():
-        return found
-    raise InputError("What this job was to work on has been deleted.")
-
-
-def _lead_to(attempt: Attempt, page: str, pk: int) -> None:
-    Job.objects.filter(pk=attempt.job.pk).update(page=reverse(page, args=[pk]))
 
 
 def _stored(parses: UploadedFile | None) -> list[str]:

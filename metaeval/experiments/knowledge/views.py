@@ -47,7 +47,7 @@ def delete(request: HttpRequest, knowledge_id: int) -> HttpResponse:
 
 def export(request: HttpRequest, knowledge_id: int) -> StreamingHttpResponse:
     lines = axioms.exported_lines(get_object_or_404(Knowledge, pk=knowledge_id))
-    return _download(lines, "axioms.txt", "text/plain")
+    return download(lines, "axioms.txt", "text/plain")
 
 
 def axiom_list(request: HttpRequest, knowledge_id: int) -> HttpResponse:
@@ -107,7 +107,7 @@ def survey_page(request: HttpRequest, survey_id: int) -> HttpResponse:
 
 def survey_export(request: HttpRequest, survey_id: int) -> StreamingHttpResponse:
     lines = surveys.json_lines(get_object_or_404(surveys.complete_surveys(), pk=survey_id))
-    return _download(lines, "mappings.jsonl", "application/jsonl")
+    return download(lines, "mappings.jsonl", "application/jsonl")
 
 
 def answer_list(request: HttpRequest, survey_id: int) -> HttpResponse:
@@ -140,12 +140,12 @@ def evaluation_export(request: HttpRequest, evaluation_id: int, kind: str) -> St
     if kind not in ("csv", "json"):
         raise Http404
     text = renderings.EVALUATION_FORMATS[kind](evaluation.result)
-    return _download(
+    return download(
         [text], f"evaluation.{kind}", "text/csv" if kind == "csv" else "application/json"
     )
 
 
-def _download(parts: Iterable[str], name: str, kind: str) -> StreamingHttpResponse:
+def download(parts: Iterable[str], name: str, kind: str) -> StreamingHttpResponse:
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
     return StreamingHttpResponse(parts, f"{kind}; charset=utf-8", headers=headers)
 

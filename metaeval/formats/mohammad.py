@@ -26,7 +26,8 @@ def is_mohammad(source: Source) -> bool:
     with source.unpacked() as stream:
         start = stream.read(4000).lower().replace(b"\0", b"")
     source.file.seek(0)
-    return b"<b>" in start and all(name.encode() in start for name in COLUMNS)
+    above, mark, _ = start.partition(b"<b>")
+    return bool(mark) and all(name.encode() in above for name in COLUMNS)
 
 
 def read_mohammad(source: Source) -> list[LabelledVerb]:

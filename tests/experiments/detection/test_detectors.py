@@ -1,0 +1,238 @@
+"""Detectors through their pages, API routes and commands, with the jobs run in this process."""
+
+import json
+from collections import Counter
+
+import pytest
+from bs4 import BeautifulSoup
+from click.testing import CliRunner
+from django.contrib.auth.models import User
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
+from metaeval.commands.detector import detector as command
+from metaeval.corpora.annotation.answers import settle
+from metaeval.corpora.annotation.importing import add_sentences
+from metaeval.corpora.annotation.marks import Mark
+from metaeval.corpora.importing import import_corpus
+from metaeval.corpora.models import AnnotationSet
+from metaeval.experiments.detection import finding
+from metaeval.experiments.detection.inputs import example_of, read_subjects
+from metaeval.experiments.detection.models import Detector, Tagging
+from metaeval.experiments.knowledge.learning import learn_knowledge
+from metaeval.experiments.knowledge.models import Survey
+from metaeval.experiments.knowledge.options import LearningOptions
+from metaeval.experiments.knowledge.sentences import no_progress
+from metaeval.formats.annotations import Annotation
+from metaeval.jobs import lifecycle
+from metaeval.jobs.execution import execute
+from metaeval.jobs.models import Job
+from tests.experiments.knowledge.metaphors import TRAINING, json_lines
+from tests.kb_mapping.encoders import examples, save_encoder
+from tests.workers import work_off
+
+pytestmark = pytest.mark.django_db
+
+LABELLED = "".join(
+    json.dumps({"lang": lang, "text": text, "source_span": span, "is_metaphor": label}) + "\n"
+    for lang, text, span, label in examples()
+)
+RAW = [
+    "hoy la guerra de impuestos es un pozo de pobreza",
+    "la lista de la pobreza <b>aquí</b>",
+    "hoy hay un laberinto aquí",
+    "hay un laberinto de pobreza",
+]
+
+
+@pytest.fixture(autouse=True)
+def jobs_and_commands_run_here(monkeypatch):
+    monkeypatch.setattr(
+        "metaeval.jobs.supervision.supervise", lambda pk: execute(pk, lifecycle.claim(pk).attempt)
+    )
+    monkeypatch.setattr("metaeval.commands.startup._migrate", lambda: None)
+    monkeypatch.setattr("django.setup", lambda: None)
+
+
+@pytest.fixture(scope="module")
+def encoder(tmp_path_factory):
+    return save_encoder(tmp_path_factory.mktemp("encoder"))
+
+
+@pytest.fixture
+def detector(researcher, encoder):
+    posted = {"name": "d", "encoder": encoder, "epochs": 60, "files": upload(LABELLED)}
+    assert finished(researcher.post("/api/detectors/train/", posted)).queue == "gpu"
+    return Detector.objects.get()
+
+
+@pytest.fixture
+def knowledge(tmp_path):
+    (path := tmp_path / "mapped.jsonl").write_text(json_lines(TRAINING))
+    records = read_subjects([path], "", "utf-8", Counter())
+    return learn_knowledge("kb", records, LearningOptions("paper"), "", no_progress)
+
+
+def upload(text, name="a.jsonl"):
+    return SimpleUploadedFile(name, text.encode())
+
+
+def finished(reply):
+    assert reply.status_code in (202, 302), reply.text
+    work_off()
+    job = Job.objects.first()
+    assert (job.state, job.error) == ("done", ""), job.log
+    return job
+
+
+def page(client, path):
+    return BeautifulSoup(client.get(path).text, "html.parser")
+
+
+def run(*arguments):
+    return CliRunner().invoke(command, list(map(str, arguments)), catch_exceptions=False)
+
+
+def test_training_from_the_page_replaces_a_detector_only_when_it_succeeds(researcher, detector):
+    posted = {"name": "d", "encoding": "utf-8", "encoder": detector.training["encoder"]}
+    assert "Choose an annotation set" in researcher.post("/detectors/", posted).text
+    refused = researcher.post("/detectors/", posted | {"epochs": 0, "uploads": upload(LABELLED)})
+    assert "epochs is from 1 to 100" in refused.text
+    researcher.post("/detectors/", posted | {"uploads": upload("Only text.", "a.txt")})
+    work_off()
+    assert "no metaphor with a source span" in Job.objects.first().error
+    assert detector.folder.exists()
+    job = finished(researcher.post("/detectors/", posted | {"uploads": upload(LABELLED * 2)}))
+    shown = page(researcher, job.page).text
+    assert "Examples: 48 (48 es). Metaphors among them: 24." in shown
+    assert "Left out, repeats of a span: 48." in shown
+    replaced = Detector.objects.get(pk=detector.pk)
+    assert (detector.folder.exists(), replaced.folder.exists()) == (False, True)
+    researcher.post(f"/detectors/{detector.pk}/delete/")
+    assert not replaced.folder.exists()
+
+
+def test_a_typed_sentence_is_tagged(researcher, detector, knowledge):
+    typed = {"text": RAW[0], "lang": "es", "knowledge": knowledge.pk}
+    found = BeautifulSoup(researcher.post(f"/detectors/{detector.pk}/", typed).text, "html.parser")
+    assert [each.text for each in found.select("#found .source")] == [
+        "guerra",
+        "pozo",
+        "WAR",
+        "ABYSS",
+    ]
+    typed = {"text": RAW[1], "lang": "es", "source": "lista"}
+    result = researcher.post(f"/api/detectors/{detector.pk}/try/", typed).json()["result"]
+    assert (result["is_metaphor"], result["source_span"], result["metaphors"]) == (
+        False,
+        [3, 8],
+        [],
+    )
+
+
+def test_given_spans_are_measured_on_unseen_sentences_only(researcher, detector):
+    unseen = "sentence,verb_idx,label\nhay guerra,1,1\nhay lista,1,1\nhay causa <i>,1,0\n"
+    posted = {"uploads": [upload(LABELLED), upload(unseen, "b.csv")], "encoding": "utf-8"}
+    job = finished(researcher.post(f"/detectors/{detector.pk}/taggings/", posted))
+    [row] = job.result["evaluation"]["rows"]
+    assert (row["spans"], row["precision"]["value"], row["recall"]["value"]) == (3, 1, 0.5)
+    shown = page(researcher, f"{job.page}?view=all&page=2")
+    assert "trained with: 48." in shown.text
+    assert shown.select(".sentence")[-1].text == "hay causa <i>"
+    exported = researcher.get(f"/api/taggings/{job.result['tagging']}/export/").getvalue()
+    said = [json.loads(line)["is_metaphor"] for line in exported.splitlines()]
+    assert said == [*(each.is_metaphor for each in examples()), True, False, False]
+
+
+def test_raw_text_goes_to_concepts_to_annotators_and_back(researcher, detector, knowledge):
+    add_sentences(
+        AnnotationSet(name="raw"), (Annotation(str(n), "es", t) for n, t in enumerate(RAW))
+    )
+    posted = {"annotation_set": AnnotationSet.objects.get().pk, "detector": detector.pk}
+    result = finished(researcher.post(f"/api/knowledge-bases/{knowledge.pk}/map/", posted)).result
+    survey, route = Survey.objects.get(pk=result["survey"]), f"/api/taggings/{result['tagging']}/"
+    pairs = [["WAR", "TAXATION", 1], ["ABYSS", "POVERTY", 1], ["MAZE", "POVERTY", 1]]
+    assert (survey.sentence_count, survey.pairs) == (4, pairs)
+    assert "Least certain" in researcher.get(f"/knowledge/surveys/{survey.pk}/").text
+    rows = researcher.get(f"{route}sentences/").json()["results"]
+    targets = [[each["target_span"] for each in row["metaphors"]] for row in rows]
+    assert targets == [[[17, 26], [41, 48]], [], [None], [[20, 27]]]
+
+    assert "First tag with" in researcher.post(f"{route}relearn/").json()["detail"]
+    assert (
+        researcher.post(f"{route}queue/", {"name": "doubts", "count": 1}).json()["sentences"] == 1
+    )
+    researcher.post(f"/taggings/{result['tagging']}/", {"name": "doubts", "count": 9})
+    doubts = AnnotationSet.objects.get(name="doubts", knowledge_base="kb")
+    ranked = [row["text"] for row in sorted(rows, key=lambda row: row["certainty"])]
+    queued = doubts.passages.filter(state="waiting").order_by("number")
+    assert [each.text for each in queued] == ranked[:2]
+    assert "no uncertain sentence" in researcher.post(f"{route}queue/", {"name": "doubts"}).text
+
+    answer = Mark((0, 3), (20, 27), ["CONTAINER"], ["POVERTY"])
+    settle(doubts.passages.get(text=RAW[3]), User.objects.get(), [answer])
+    before = set(knowledge.axioms.values_list("fragment", flat=True))
+    for path in (f"{route}relearn/", f"/taggings/{result['tagging']}/relearn/"):
+        assert finished(researcher.post(path)).result["examples"] == len(TRAINING) + 1
+    assert set(knowledge.axioms.values_list("fragment", flat=True)) > before
+    assert knowledge.axioms.filter(text__contains="S#CONTAINER").count() == 1
+
+
+def test_a_tagging_that_breaks_off_leaves_nothing(researcher, detector, knowledge, monkeypatch):
+    monkeypatch.setattr(finding, "_has_target_nearby", lambda *_: 1 / 0)
+    posted = {"files": upload(RAW[0], "a.txt"), "lang": "es", "knowledge_base": knowledge.pk}
+    researcher.post(f"/api/detectors/{detector.pk}/tag/", posted)
+    work_off()
+    assert "ZeroDivisionError" in Job.objects.first().error
+    assert (Tagging.objects.count(), Survey.objects.count()) == (0, 0)
+
+
+def test_the_commands(encoder, knowledge, tmp_path):
+    (labelled := tmp_path / "a.jsonl").write_text(LABELLED)
+    (raw := tmp_path / "raw.txt").write_text("\n".join(RAW))
+    assert (
+        "Examples: 48" in run("train", "d", labelled, "--encoder", encoder, "--epochs", 60).stderr
+    )
+    lines = list(map(json.loads, run("tag", "d", labelled).stdout.splitlines()))
+    expected = [(str(n), each.is_metaphor) for n, each in enumerate(examples(), 1)]
+    assert [(line["id"], line["is_metaphor"]) for line in lines] == expected
+    done = run("tag", "d", raw, "--lang", "es", "--kb", "kb", "--queue", "doubts")
+    [metaphor] = json.loads(done.stdout.splitlines()[3])["metaphors"]
+    assert [metaphor[key] for key in ("words", "source", "target")] == [
+        "laberinto",
+        "MAZE",
+        "POVERTY",
+    ]
+    assert done.stderr == "Sentences added: 2 (2 es).\n"
+    passage = AnnotationSet.objects.get().passages.first()
+    settle(passage, User.objects.create_user("ada"), [])
+    assert "from 6 examples" in run("relearn", "kb", "doubts").stderr
+    assert str(Detector.objects.get().folder) in run("list").stdout
+
+
+def test_an_imported_corpus_of_verbs_gives_what_its_file_gives(tmp_path):
+    rows = ["term\tsentence\tclass\tconfidence", "eat\tRust <b>ate</b> it.\tmetaphorical\t0.9"]
+    (path := tmp_path / "moh.txt").write_text("\n".join(rows))
+    corpus = import_corpus("moh", [path], "utf-8", no_progress)
+    expected = Annotation("1", "en", "Rust ate it.", (5, 8), is_metaphor=True)
+    assert read_subjects([corpus, path], "", "utf-8", Counter()) == [expected] * 2
+
+
+def test_a_span_that_nobody_judged_is_no_example():
+    bare = Annotation("1", "en", "a pit", (2, 5), target_concepts=["POVERTY"])
+    assert example_of(bare) is None
+    bare.source_concepts = ["ABYSS"]
+    assert example_of(bare).is_metaphor
+
+
+def test_runs_from_before_detectors_survive_the_upgrade(transactional_db, researcher):
+    latest = MigrationExecutor(connection).loader.graph.leaf_nodes()
+    old = MigrationExecutor(connection).migrate([("experiments", "0001_initial")]).apps
+    try:
+        corpus = old.get_model("corpora", "Corpus").objects.create(name="c")
+        old.get_model("experiments", "Run").objects.create(name="r", corpus=corpus, settings={})
+    finally:
+        MigrationExecutor(connection).migrate(latest)
+    assert [run["name"] for run in researcher.get("/api/runs/").json()["results"]] == ["r"]
+    assert researcher.get("/api/detectors/").json()["count"] == 0

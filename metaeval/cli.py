@@ -8,6 +8,7 @@ from metaeval import __version__
 from metaeval.commands import (
     accounts,
     annotations,
+    detector,
     generation,
     knowledge,
     reports,
@@ -25,6 +26,7 @@ from metaeval.errors import InputError
         *generation.COMMANDS,
         *annotations.COMMANDS,
         knowledge.kb,
+        detector.detector,
         accounts.account,
     ]
 )

@@ -63,6 +63,10 @@ JOB_KINDS = {
     "kb-try": "metaeval.experiments.knowledge.tasks.try_sentence",
     "kb-map": "metaeval.experiments.knowledge.tasks.map_all",
     "kb-evaluate": "metaeval.experiments.knowledge.tasks.evaluate",
+    "kb-relearn": "metaeval.experiments.detection.tasks.relearn",
+    "detector-train": "metaeval.experiments.detection.tasks.train",
+    "detector-tag": "metaeval.experiments.detection.tasks.tag",
+    "detector-try": "metaeval.experiments.detection.tasks.try_sentence",
 }
 
 INSTALLED_APPS = [

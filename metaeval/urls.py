@@ -25,6 +25,7 @@ urlpatterns = [
     path("", include("metaeval.accounts.urls")),
     path("", include("metaeval.reports.urls")),
     path("", include("metaeval.corpora.annotation.urls")),
+    path("", include("metaeval.experiments.detection.urls")),
     path("corpora/", include("metaeval.corpora.urls")),
     path("runs/", include("metaeval.experiments.urls")),
     path("knowledge/", include("metaeval.experiments.knowledge.urls")),

@@ -100,7 +100,7 @@ class Network(nn.Module):
         mask = torch.arange(longest, device=self.device) < lengths[:, None]
         with torch.autocast(self.device.type, torch.bfloat16, self.dtype == torch.bfloat16):
             states = self.encoder(input_ids=ids, attention_mask=mask.long()).last_hidden_state
-        places, offsets = [], []
+        places, offsets = list[int](), []
         for row, window in enumerate(windows):
             shift = row * longest + len(self._before)
             for first, end in window.spans:

@@ -67,6 +67,7 @@ def test_help_lists_only_the_products_commands_and_loads_no_django(install):
         "annotations",
         "corpus",
         "demo",
+        "detector",
         "generate",
         "kb",
         "pipeline",

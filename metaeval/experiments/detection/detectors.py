@@ -80,7 +80,10 @@ def load_tagger(detector: Detector) -> "Tagger":
 
 
 def learned_sentences(detector: Detector) -> set[str]:
-    return set(json.loads((detector.folder / LEARNED_FILE).read_text()))
+    try:
+        return set(json.loads((detector.folder / LEARNED_FILE).read_text()))
+    except FileNotFoundError as error:
+        raise InputError(f"'{detector}' was replaced or deleted meanwhile.") from error
 
 
 def delete_detector(detector: Detector) -> None:

@@ -5,8 +5,16 @@ from dataclasses import dataclass, replace
 from itertools import tee
 from typing import Any
 
-from kb_mapping.detection.examples import THRESHOLD, Scored, Span, overlap
+from kb_mapping.detection.examples import (
+    ENGLISH_ENCODER,
+    MULTILINGUAL_ENCODER,
+    THRESHOLD,
+    Scored,
+    Span,
+    overlap,
+)
 from kb_mapping.spelling import sentence_key
+from metaeval.errors import InputError
 from metaeval.experiments.detection.detectors import learned_sentences, load_tagger
 from metaeval.experiments.detection.inputs import example_of
 from metaeval.experiments.detection.models import Detector
@@ -72,6 +80,7 @@ def tag_records(
     progress: Progress = no_progress,
 ) -> Iterator[Result]:
     """A record's source span is scored. Without one, its metaphors are found."""
+    _check_languages(detector, {record.lang for record in records})
     tagger = load_tagger(detector)
 
     def results() -> Iterator[Result]:
@@ -81,6 +90,16 @@ def tag_records(
             yield from map(Result, chunk, tagger.tag([(r.text, r.source_span) for r in chunk]))
 
     return with_concepts(results(), knowledge) if knowledge else results()
+
+
+def _check_languages(detector: Detector, languages: set[str]) -> None:
+    """A multilingual encoder carries over to other languages. This one would give noise."""
+    foreign = sorted(languages - {"en", *detector.languages})
+    if foreign and detector.training["encoder"] == ENGLISH_ENCODER:
+        raise InputError(
+            f"'{detector}' reads English only, and some text is in '{foreign[0]}'. Train one on "
+            f"that language too, or with the encoder {MULTILINGUAL_ENCODER}."
+        )
 
 
 def as_raw_text(records: Iterable[Annotation]) -> list[Annotation]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
 
@@ -148,7 +148,7 @@ def _inputs(
 def _records(
     set_ids: list[int], corpus_ids: list[int], files: list[str], lang: str, encoding: str
 ) -> Iterator[tuple[list[Annotation], Counter[str]]]:
-    with consumed_uploads(files) if files else nullcontext([]) as paths:
+    with consumed_uploads(files) as paths:
         sets = [still_there(complete_sets(), pk) for pk in set_ids]
         corpora = [still_there(complete_corpora(), pk) for pk in corpus_ids]
         left_out = Counter[str]()

@@ -131,6 +131,13 @@ def test_a_typed_sentence_is_tagged(researcher, detector, knowledge):
     )
 
 
+def test_an_english_detector_refuses_another_language(researcher):
+    training = {"encoder": "FacebookAI/roberta-base", "languages": {"en": 1}}
+    english = Detector.objects.create(name="d", training=training)
+    reply = researcher.post(f"/api/detectors/{english.pk}/try/", {"text": "яма", "lang": "ru"})
+    assert "reads English only, and some text is in 'ru'" in reply.json()["detail"]
+
+
 def test_given_spans_are_measured_on_unseen_sentences_only(researcher, detector):
     unseen = "sentence,verb_idx,label\nhay guerra,1,1\nhay lista,1,1\nhay causa <i>,1,0\n"
     posted = {"uploads": [upload(LABELLED), upload(unseen, "b.csv")], "encoding": "utf-8"}

@@ -64,6 +64,7 @@ def test_help_lists_only_the_products_commands_and_loads_no_django(install):
     listed = install.run("--help").stdout.partition("Commands:")[2]
     assert re.findall(r"^  (\w+)", listed, re.M) == [
         "account",
+        "analyze",
         "annotations",
         "corpus",
         "demo",
@@ -71,6 +72,7 @@ def test_help_lists_only_the_products_commands_and_loads_no_django(install):
         "generate",
         "kb",
         "pipeline",
+        "plan",
         "serve",
         "study",
         "worker",

@@ -29,7 +29,7 @@ def fastest_dtype(device: str) -> torch.dtype:
     if device.startswith("cuda"):
         is_native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        is_native = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+        is_native = torch.cpu._is_avx512_bf16_supported()  # older torch has no public way
     return torch.bfloat16 if is_native else torch.float32
 
 

@@ -123,7 +123,7 @@ def _loss(network: Network, batch: Batch) -> torch.Tensor:
 
 
 def _gate(tagger: Tagger, metaphors: Sequence[Example]) -> float:
-    """The candidacy that nine in ten of the metaphors reach."""
+    """Even odds, or the lower candidacy that it takes to let nine in ten metaphors through."""
     tagged = tagger.tag([(example.text, example.span) for example in metaphors])
     candidacies = sorted(scored.candidacy for [scored] in tagged)
     return min(candidacies[int((1 - GATE_RECALL) * len(candidacies))], 0.5)

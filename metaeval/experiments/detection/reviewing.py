@@ -56,6 +56,11 @@ def relearn(knowledge: Knowledge, annotation_set: AnnotationSet, progress: Progr
     answers = list(gold_records(annotation_set))
     if not answers:
         raise InputError(f"'{annotation_set}' has no answer that is agreed or settled yet.")
+    if knowledge.examples.exclude(concepts__roles=[]).exists():
+        raise InputError(
+            f"'{knowledge}' has learned roles, which its copies of the examples do not hold. "
+            f"Learn it again from its annotations and '{annotation_set}' together."
+        )
     answered = {sentence_key(answer.text) for answer in answers}
     earlier = [
         _record_of(each) for each in knowledge.examples.all() if each.sentence not in answered

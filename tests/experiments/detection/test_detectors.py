@@ -184,6 +184,10 @@ def test_raw_text_goes_to_concepts_to_annotators_and_back(researcher, detector, 
         assert finished(researcher.post(path)).result["examples"] == len(TRAINING) + 1
     assert set(knowledge.axioms.values_list("fragment", flat=True)) > before
     assert knowledge.axioms.filter(text__contains="S#CONTAINER").count() == 1
+    knowledge.examples.update(concepts={"source": [], "target": [], "roles": ["Victim"]})
+    researcher.post(f"{route}relearn/")
+    work_off()
+    assert "has learned roles" in Job.objects.first().error
 
 
 def test_a_tagging_that_breaks_off_leaves_nothing(researcher, detector, knowledge, monkeypatch):

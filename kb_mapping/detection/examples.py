@@ -42,7 +42,7 @@ class Settings:
     encoder: str = ""
     epochs: int | None = None
     layers: int | None = None  # kept, from the bottom
-    tuned_layers: int = 5  # the top ones of those kept
+    tuned_layers: int | None = None  # the top ones of those kept
     seed: int = 0
 
     def __post_init__(self) -> None:

@@ -16,13 +16,20 @@ from kb_mapping.detection.windows import Pieces, Window
 from kb_mapping.errors import MappingError
 from kb_mapping.spelling import sentence_key
 
-ENCODER_RATE, HEAD_RATE, WARM_UP = 1e-4, 1e-3, 0.1
+HEAD_RATE, WARM_UP = 1e-3, 0.1
 FEW, MANY = 2000, 10_000  # examples
 HELD_OUT_SHARE, MOST_HELD_OUT = 0.04, 2000
 GATE_RECALL, GATE_SAMPLE = 0.9, 200
 BATCHES_SORTED_TOGETHER = 20
 
 Batch = list[tuple[Window, list[Target]]]
+
+
+class Recipe(NamedTuple):
+    epochs: int
+    tuned_layers: int
+    rate: float
+    has_dropout: bool  # inside the encoder, where it is slow on a CPU
 
 
 class Trained(NamedTuple):
@@ -46,13 +53,22 @@ def train(
     torch.manual_seed(settings.seed)
     network = Network(encoder, device or best_device(), dtype, settings.layers)
     layers = network.encoder.config.num_hidden_layers
-    epochs = settings.epochs or (4 if len(examples) < FEW else 3 if len(examples) < MANY else 2)
-    tuned = min(settings.tuned_layers, layers)
-    _fit(network, lessons_of(learned), tuned, epochs, random.Random(settings.seed), progress)
+    usual = _recipe_for(len(examples))
+    epochs = settings.epochs or usual.epochs
+    tuned = min(settings.tuned_layers or usual.tuned_layers, layers)
+    recipe = usual._replace(epochs=epochs, tuned_layers=tuned)
+    _fit(network, lessons_of(learned), recipe, random.Random(settings.seed), progress)
     tagger = Tagger(network)
     tagger.gate = _gate(tagger, _metaphors(held_out) or _metaphors(learned)[:GATE_SAMPLE])
     used = replace(settings, encoder=encoder, epochs=epochs, layers=layers, tuned_layers=tuned)
     return Trained(tagger, used, held_out)
+
+
+def _recipe_for(count: int) -> Recipe:
+    """Few examples leave time to tune more layers, and need gentler steps."""
+    if count < FEW:
+        return Recipe(epochs=4, tuned_layers=9, rate=5e-5, has_dropout=True)
+    return Recipe(epochs=3 if count < MANY else 2, tuned_layers=5, rate=1e-4, has_dropout=False)
 
 
 def _split(examples: Sequence[Example], seed: int) -> tuple[list[Example], list[Example]]:
@@ -76,20 +92,19 @@ def _metaphors(examples: Sequence[Example]) -> list[Example]:
 def _fit(
     network: Network,
     lessons: Sequence[Lesson],
-    tuned_layers: int,
-    epochs: int,
+    recipe: Recipe,
     chance: random.Random,
     progress: Callable[[float], None],
 ) -> None:
-    tuned, head = network.tune(tuned_layers), list(network.head.parameters())
-    rates = ENCODER_RATE, HEAD_RATE
+    tuned, head = network.tune(recipe.tuned_layers), list(network.head.parameters())
+    rates = recipe.rate, HEAD_RATE
     optimizer = torch.optim.AdamW([{"params": tuned}, {"params": head}], fused=True)
     pieces = list(network.pieces_of([lesson.text for lesson in lessons]))
-    network.head.train()  # the encoder's own dropout would take a fifth of a CPU's time
-    for epoch in range(epochs):
+    network.train().encoder.train(recipe.has_dropout)
+    for epoch in range(recipe.epochs):
         batches = _batches(lessons, pieces, chance)
         for step, batch in enumerate(batches):
-            done = (epoch + (step + 0.5) / len(batches)) / epochs
+            done = (epoch + (step + 0.5) / len(batches)) / recipe.epochs
             progress(done)
             for group, rate in zip(optimizer.param_groups, rates, strict=True):
                 group["lr"] = rate * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))

@@ -35,7 +35,7 @@ def detector() -> None:
 @click.option("--encoder", help="A name on Hugging Face, or a folder. Default: (XLM-)RoBERTa base.")
 @click.option("--epochs", type=int, help="Default: 2 to 4, by the number of examples.")
 @click.option("--layers", type=int, help="Of the encoder, to keep. Default: three quarters.")
-@click.option("--tuned-layers", type=int, help="The top ones of those kept. Default: 5.")
+@click.option("--tuned-layers", type=int, help="The top ones kept. Default: 5; 9 for few examples.")
 @click.option("--seed", type=int, help="Default: 0.")
 @lang_option
 @encoding_option

@@ -58,7 +58,7 @@ class TrainForm(InputForm):
     epochs = forms.IntegerField(required=False, help_text="Empty: 2 to 4, by the data's size.")
     layers = forms.IntegerField(required=False, help_text="Kept. Empty: the lower three quarters.")
     tuned_layers = forms.IntegerField(
-        required=False, initial=Settings.tuned_layers, help_text="The top ones of those kept."
+        required=False, help_text="The top ones of those kept. Empty: 5, or 9 for few examples."
     )
     seed = forms.IntegerField(required=False, initial=Settings.seed)
 

@@ -109,10 +109,16 @@ def pipeline(
 @click.option(
     "--model", default="", help="Or a pretrained model: a Hugging Face name, or a folder."
 )
+@click.option("--no-detector", is_flag=True, help="Else the newest English one helps to rank.")
 @encoding_option
 @output_option
 def generate(
-    pairs: Path, run_name: str | None, model: str, encoding: str, output: Path | None
+    pairs: Path,
+    run_name: str | None,
+    model: str,
+    no_detector: bool,
+    encoding: str,
+    output: Path | None,
 ) -> None:
     """Write sentences for a table of PAIRS, as outputs CSV.
 
@@ -130,7 +136,7 @@ def generate(
     with pairs.open("rb") as file:
         asked = read_pairs(Source(file, pairs.name, encoding))
     if run_name is None:
-        _, sentences, skipped = write_sentences(asked, model, say_progress)
+        _, _, sentences, skipped = write_sentences(asked, model, say_progress, no_detector)
         outputs = [sentence.output for sentence in sentences]
     else:
         outputs, skipped = _outputs_of_run(run_name, asked)

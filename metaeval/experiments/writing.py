@@ -132,14 +132,15 @@ def measure_outputs(run: Run, outputs: list[Output]) -> Metrics:
 
 def _pretrained_outputs(pairs: list[tuple[str, str]]) -> tuple[list[Output], list[str]]:
     """In the form of the other systems' sentences, and under the same items."""
-    (model, sentences, skipped), fits = write_sentences(pairs), dict(pairs)
+    (model, detector, sentences, skipped), fits = write_sentences(pairs), dict(pairs)
     outputs = [
         each.output._replace(
             fit=fits[each.verb], text=text.detokenise(text.normalise(text.tokenise(each.text)))
         )
         for each in sentences
     ]
-    return outputs, [f"The pretrained model was {model}.", *skipped]
+    ranking = f", with the detector '{detector}'" if detector else ""
+    return outputs, [f"The pretrained model was {model}{ranking}.", *skipped]
 
 
 def _draw_gold(

@@ -79,6 +79,11 @@ def load_tagger(detector: Detector) -> "Tagger":
     return Tagger.load(detector.folder)
 
 
+def newest_for(lang: str) -> Detector | None:
+    latest_first = Detector.objects.order_by("-created_at")
+    return next((each for each in latest_first if lang in each.languages), None)
+
+
 def learned_sentences(detector: Detector) -> set[str]:
     try:
         return set(json.loads((detector.folder / LEARNED_FILE).read_text()))

@@ -17,6 +17,7 @@ from metaeval.experiments.knowledge.models import Knowledge, StoredExample
 from metaeval.experiments.knowledge.options import LearningOptions
 from metaeval.experiments.knowledge.sentences import Progress
 from metaeval.formats.annotations import Annotation
+from metaeval.formats.annotations.record import SIDES
 
 USUAL_COUNT, MOST_QUEUED = 100, 10_000
 
@@ -56,11 +57,6 @@ def relearn(knowledge: Knowledge, annotation_set: AnnotationSet, progress: Progr
     answers = list(gold_records(annotation_set))
     if not answers:
         raise InputError(f"'{annotation_set}' has no answer that is agreed or settled yet.")
-    if knowledge.examples.exclude(concepts__roles=[]).exists():
-        raise InputError(
-            f"'{knowledge}' has learned roles, which its copies of the examples do not hold. "
-            f"Learn it again from its annotations and '{annotation_set}' together."
-        )
     answered = {sentence_key(answer.text) for answer in answers}
     earlier = [
         _record_of(each) for each in knowledge.examples.all() if each.sentence not in answered
@@ -73,8 +69,8 @@ def relearn(knowledge: Knowledge, annotation_set: AnnotationSet, progress: Progr
 
 
 def _record_of(example: StoredExample) -> Annotation:
-    source, target = (span and tuple(span) for span in map(example.spans.get, ("source", "target")))
-    concepts = example.concepts["source"], example.concepts["target"]
-    return Annotation(
-        f"example-{example.pk}", example.lang, example.text, source, target, *concepts
-    )
+    source, target = (span and tuple(span) for span in map(example.spans.get, SIDES))
+    record = Annotation(f"example-{example.pk}", example.lang, example.text, source, target)
+    record.source_concepts, record.target_concepts = (example.concepts[side] for side in SIDES)
+    record.roles = example.roles
+    return record

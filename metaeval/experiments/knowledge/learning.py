@@ -162,6 +162,7 @@ def _example_row(record: Annotation, example: Example) -> dict[str, Any]:
         "text": record.text,
         "spans": sql.as_json(spans_of(record)),
         "concepts": sql.as_json(concepts),
+        "roles": sql.as_json(record.roles),
         "role_fragments": "\n".join(["", *map(fragment_of_pattern, patterns), ""]),
         **{f"{role}_fragment": fragment[:FRAGMENT_LENGTH] for role, fragment in fragments.items()},
     }

@@ -62,6 +62,7 @@ def fill_survey(survey: Survey, mapped: Iterator[tuple[Annotation, dict[str, Any
     try:
         while chunk := list(islice(mapped, CHUNK)):
             sentences += len(chunk)
+            survey.cut_short += sum(not found["proof"]["optimal"] for _, found in chunk)
             rows: list[dict[str, Any]] = [
                 {"survey_id": survey.pk, "key": record.id, "lang": record.lang, "text": record.text}
                 | found

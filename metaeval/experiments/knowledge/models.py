@@ -49,6 +49,7 @@ class StoredExample(models.Model):
     text = models.TextField()
     spans = models.JSONField()  # by role
     concepts = models.JSONField()  # by role, and under "roles" its schema roles
+    roles = models.JSONField()  # as annotated, for relearning
     source_fragment = models.CharField(max_length=FRAGMENT_LENGTH, blank=True)
     target_fragment = models.CharField(max_length=FRAGMENT_LENGTH, blank=True)
     role_fragments = models.TextField(blank=True)  # each between line breaks
@@ -75,6 +76,7 @@ class Survey(models.Model):
     job = models.ForeignKey(Job, models.SET_NULL, null=True)
     title = models.TextField()
     sentence_count = models.PositiveIntegerField(null=True)
+    cut_short = models.PositiveIntegerField(default=0)  # searches that hit a limit
     pairs = models.JSONField(default=list)  # [source, target, count], the commonest first
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -38,7 +38,7 @@ class AxiomExampleSerializer(serializers.ModelSerializer):
 class SurveySerializer(serializers.ModelSerializer):
     class Meta:
         model = Survey
-        fields = ["id", "knowledge", "title", "sentence_count", "pairs", "created_at"]
+        fields = ["id", "knowledge", "title", "sentence_count", "cut_short", "pairs", "created_at"]
 
 
 class MappedSerializer(serializers.ModelSerializer):

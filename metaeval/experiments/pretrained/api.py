@@ -18,6 +18,9 @@ class WritingSerializer(Strict):
     model = serializers.CharField(
         max_length=300, default="", help_text="A Hugging Face name, or a folder on the worker."
     )
+    no_detector = serializers.BooleanField(
+        default=False, help_text="Else the newest English detector helps to rank."
+    )
 
 
 class WrittenStudySerializer(Strict):
@@ -30,7 +33,7 @@ def write(request: Request) -> Response:
     """Write metaphors with a pretrained model. The finished job's `result` has the sentences."""
     posted = validated(WritingSerializer, request)
     pairs = [(pair["verb"], pair["fit"]) for pair in posted["pairs"]]
-    return job_response(request, tasks.start_writing(pairs, posted["model"]))
+    return job_response(request, tasks.start_writing(pairs, posted["model"], posted["no_detector"]))
 
 
 @extend_schema(

@@ -18,6 +18,11 @@ class WritingForm(forms.Form):
         help_text="Optional. A causal language model's name on Hugging Face, or its folder on the "
         "worker. The default is SmolLM2, in the size that suits the machine.",
     )
+    no_detector = forms.BooleanField(
+        label="Rank without a detector",
+        required=False,
+        help_text="Else the newest one that knows English, if there is any, helps to rank.",
+    )
 
     def clean_pairs(self) -> list[tuple[str, str]]:
         pairs = []

@@ -25,7 +25,7 @@ def writing_jobs() -> QuerySet[Job]:
     return Job.objects.filter(kind=KIND)
 
 
-def start_writing(pairs: list[tuple[str, str]], model: str = "") -> Job:
+def start_writing(pairs: list[tuple[str, str]], model: str = "", no_detector: bool = False) -> Job:
     writing.require_libraries()
     pairs = list(dict.fromkeys((verb.lower(), fit.lower()) for verb, fit in pairs))
     if not 1 <= len(pairs) <= MOST_PAIRS:
@@ -34,17 +34,21 @@ def start_writing(pairs: list[tuple[str, str]], model: str = "") -> Job:
             "The command `generate` takes more."
         )
     more = f" and {len(pairs) - 1:,} more" if len(pairs) > 1 else ""
-    parameters = {"pairs": pairs, "model": model}
+    parameters = {"pairs": pairs, "model": model, "no_detector": no_detector}
     return start_job(KIND, f"Metaphors for '{pairs[0][0]}'{more}", parameters, queue="gpu")
 
 
-def write(attempt: Attempt, pairs: list[list[str]], model: str) -> dict[str, Any]:
+def write(
+    attempt: Attempt, pairs: list[list[str]], model: str, no_detector: bool
+) -> dict[str, Any]:
     asked = [(verb, fit) for verb, fit in pairs]
-    model, sentences, skipped = writing.write_sentences(asked, model, attempt.progress)
+    model, detector, sentences, skipped = writing.write_sentences(
+        asked, model, attempt.progress, no_detector
+    )
     attach_outputs(attempt.job, [sentence.output for sentence in sentences])
     Job.objects.filter(pk=attempt.job.pk).update(page=reverse("written", args=[attempt.job.pk]))
     rows = [sentence._asdict() for sentence in sentences]
-    return {"model": model, "sentences": rows, "skipped": skipped}
+    return {"model": model, "detector": detector, "sentences": rows, "skipped": skipped}
 
 
 def sentences_of(job: Job) -> list[writing.Sentence]:

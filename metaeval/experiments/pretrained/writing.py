@@ -7,6 +7,8 @@ from django.conf import settings
 
 from generation.pretrained import words
 from metaeval.errors import InputError
+from metaeval.experiments.detection.detectors import load_tagger, newest_for
+from metaeval.experiments.detection.models import Detector
 from metaeval.experiments.errors import plain_errors
 from metaeval.experiments.extras import require_models
 from metaeval.experiments.results import Output
@@ -30,6 +32,7 @@ class Sentence(NamedTuple):
 
 class Writing(NamedTuple):
     model: str
+    detector: str | None  # that ranked the candidates
     sentences: list[Sentence]
     skipped: list[str]  # a line on each pair that has no sentence
 
@@ -43,13 +46,15 @@ def write_sentences(
     asked: Iterable[tuple[str, str]],
     model: str = "",
     progress: Callable[[float, str], None] = lambda share, message: None,
+    no_detector: bool = False,
 ) -> Writing:
     require_libraries()
     obstacles = {pair: words.obstacle(*pair) for pair in asked}
     pairs = [pair for pair, obstacle in obstacles.items() if not obstacle]
     if not pairs:
         raise InputError("\n".join(_notes(obstacles)))
-    model, writer = _load_writer(model, progress)
+    detector = None if no_detector else newest_for("en")
+    model, writer = _load_writer(model, detector, progress)
     sentences: dict[tuple[str, str], Sentence] = {}  # two pairs may come to the same fit word
     for done, (pair, written) in enumerate(zip(pairs, writer.write(pairs), strict=True), 1):
         verb, fit, candidates = written
@@ -60,10 +65,14 @@ def write_sentences(
         progress(done / len(pairs), "" if done % 20 else f"Wrote {done:,} of {len(pairs):,}.")
     if not sentences:
         raise InputError("\n".join(_notes(obstacles)))
-    return Writing(model, list(sentences.values()), _notes(obstacles))
+    return Writing(
+        model, detector.name if detector else None, list(sentences.values()), _notes(obstacles)
+    )
 
 
-def _load_writer(model: str, progress: Callable[[float, str], None]) -> tuple[str, "Writer"]:
+def _load_writer(
+    model: str, detector: Detector | None, progress: Callable[[float, str], None]
+) -> tuple[str, "Writer"]:
     from transformers.utils.logging import disable_progress_bar
 
     from generation.pretrained.loading import default_model, load_reader
@@ -72,7 +81,9 @@ def _load_writer(model: str, progress: Callable[[float, str], None]) -> tuple[st
     disable_progress_bar()  # it would fill a job's log
     model = model or settings.LANGUAGE_MODEL or default_model()
     progress(0, f"Loading {model}. Its first use downloads it, which can take minutes.")
-    return model, Writer(load_reader(model))
+    if detector:
+        progress(0, f"The detector '{detector}' helps to rank the sentences.")
+    return model, Writer(load_reader(model), load_tagger(detector).score if detector else None)
 
 
 def _notes(obstacles: dict[tuple[str, str], str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 from bs4 import BeautifulSoup
@@ -20,7 +21,9 @@ from metaeval.corpora.models import AnnotationSet
 from metaeval.experiments.detection import finding
 from metaeval.experiments.detection.inputs import example_of, read_subjects
 from metaeval.experiments.detection.models import Detector, Tagging
+from metaeval.experiments.detection.reviewing import relearn
 from metaeval.experiments.knowledge.learning import learn_knowledge
+from metaeval.experiments.knowledge.mapping import fill_survey
 from metaeval.experiments.knowledge.models import Survey
 from metaeval.experiments.knowledge.options import LearningOptions
 from metaeval.experiments.knowledge.sentences import no_progress
@@ -184,10 +187,50 @@ def test_raw_text_goes_to_concepts_to_annotators_and_back(researcher, detector, 
         assert finished(researcher.post(path)).result["examples"] == len(TRAINING) + 1
     assert set(knowledge.axioms.values_list("fragment", flat=True)) > before
     assert knowledge.axioms.filter(text__contains="S#CONTAINER").count() == 1
-    knowledge.examples.update(concepts={"source": [], "target": [], "roles": ["Victim"]})
-    researcher.post(f"{route}relearn/")
-    work_off()
-    assert "has learned roles" in Job.objects.first().error
+
+
+def test_relearning_keeps_the_role_axioms():
+    roles = [{"role": "Threat", "filler": "pobreza"}]
+    spans, concepts = ((3, 7), (14, 21)), (["ABYSS"], ["POVERTY"])
+    learned = [
+        Annotation(n, "es", f"El pozo de la pobreza {n}", *spans, *concepts, roles=roles)
+        for n in "abc"
+    ]
+    knowledge = learn_knowledge("kb", learned, LearningOptions("paper"), "", no_progress)
+    before = set(knowledge.axioms.values_list("text", flat=True))
+    add_sentences(AnnotationSet(name="s"), [Annotation("1", "es", "Nada", is_metaphor=False)])
+    relearn(knowledge, AnnotationSet.objects.get(), no_progress)
+    assert any("R#" in axiom for axiom in before)
+    assert set(knowledge.axioms.values_list("text", flat=True)) == before
+
+
+def test_a_survey_counts_the_searches_that_were_cut_short(researcher, knowledge):
+    record, survey = Annotation("1", "es", RAW[0]), knowledge.surveys.create(title="t")
+    found = ({"source": None, "proof": {"optimal": each}} for each in (True, False, False))
+    fill_survey(survey, ((record, each) for each in found))
+    assert "cut short 2 times" in researcher.get(f"/knowledge/surveys/{survey.pk}/").text
+
+
+def test_the_newest_english_detector_ranks_generated_sentences(researcher, detector, monkeypatch):
+    """The writer is a stand-in that ranks two sentences by the scores that it is given."""
+
+    def writer(reader, score):
+        uses = [("hay lista", (4, 9)), ("hay guerra", (4, 10))]
+        best = uses[1] if score and score(uses)[1] > score(uses)[0] else uses[0]
+        written = [("melts", "fades", [SimpleNamespace(text=best[0])])]
+        return SimpleNamespace(write=lambda pairs: written)
+
+    def write(**more):
+        posted = {"pairs": [{"verb": "melts"}], **more}
+        result = finished(researcher.post("/api/write/", posted, "application/json")).result
+        return result["detector"], result["sentences"][0]["text"]
+
+    monkeypatch.setattr("generation.pretrained.loading.load_reader", lambda name: None)
+    monkeypatch.setattr("generation.pretrained.writer.Writer", writer)
+    assert write() == (None, "hay lista")
+    Detector.objects.update(training=detector.training | {"languages": {"en": 48}})
+    assert write() == ("d", "hay guerra")
+    assert write(no_detector=True) == (None, "hay lista")
 
 
 def test_a_tagging_that_breaks_off_leaves_nothing(researcher, detector, knowledge, monkeypatch):

@@ -6,14 +6,14 @@ from typing import NamedTuple
 from kb_mapping.abduction import Interpretation
 from kb_mapping.forms import Form
 from kb_mapping.grounding import Node
-from kb_mapping.logic import Axiom, Origin, Role
+from kb_mapping.logic import Axiom, Origin, Side
 from kb_mapping.paths import Links
 
 LONGEST_LINK = 9
 
 
 class Finding(NamedTuple):
-    role: Role
+    side: Side
     concept: str
     axiom: Axiom
     node: Node
@@ -39,13 +39,13 @@ class Candidate(NamedTuple):
         return round(prod(each.confidence for each in axioms if each.origin != Origin.MANUAL), 4)
 
 
-def findings_in(interpretation: Interpretation, form: Form, role: Role) -> list[Finding]:
-    """Where the role's span is marked, only the concepts that its words lead to."""
+def findings_in(interpretation: Interpretation, form: Form, side: Side) -> list[Finding]:
+    """Where the side's span is marked, only the concepts that its words lead to."""
     return [
-        Finding(role, node.literal.concept[1], node.step.axiom, node)
+        Finding(side, node.literal.concept[1], node.step.axiom, node)
         for node in interpretation.nodes
-        if node.step and node.literal.concept and node.literal.concept[0] == role
-        if role not in form.spans or node.words & form.spans[role].words
+        if node.step and node.literal.concept and node.literal.concept[0] == side
+        if side not in form.spans or node.words & form.spans[side].words
     ]
 
 
@@ -64,8 +64,8 @@ def candidates_in(interpretation: Interpretation, form: Form) -> list[Candidate]
 
     candidates = [
         Candidate(source, target, link(source, target))
-        for source in findings_in(interpretation, form, Role.SOURCE)
-        for target in findings_in(interpretation, form, Role.TARGET)
+        for source in findings_in(interpretation, form, Side.SOURCE)
+        for target in findings_in(interpretation, form, Side.TARGET)
         if form.spans or source.node.words.isdisjoint(target.node.words)
     ]
     return sorted(candidates, key=lambda candidate: (candidate.link, -candidate.confidence))

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 
 from kb_mapping.dependencies import literals_of, word_predicate
 from kb_mapping.knowledge import NOUN, PREPOSITION, KnowledgeBase, split_predicate
-from kb_mapping.logic import UNEQUAL, Literal, Role, Signature
+from kb_mapping.logic import UNEQUAL, Literal, Side, Signature
 from kb_mapping.parsing import Parser, Text
 from kb_mapping.spelling import fold
 from kb_mapping.tokens import Token, joined_runs, lemma_of, spellings_of
@@ -33,7 +33,7 @@ class Form:
     lang: str
     tokens: dict[int, Token]  # those that have a literal
     literals: list[Literal]
-    spans: dict[Role, Span]
+    spans: dict[Side, Span]
 
     def whole(self) -> "Form":
         """As if no span were marked."""
@@ -41,7 +41,7 @@ class Form:
 
     def filtered(self) -> "Form":
         """The spans' own literals, and those that join them. Whole, unless both are marked."""
-        if len(self.spans) < len(Role):
+        if len(self.spans) < len(Side):
             return self
         words = {word for span in self.spans.values() for word in span.words}
         terms = {term for each in self.literals if each.word in words for term in each.terms}
@@ -56,8 +56,8 @@ class Form:
         tokens = {each.word: self.tokens[each.word] for each in kept if each.word is not None}
         return Form(self.lang, tokens, kept, self.spans)
 
-    def literals_in(self, role: Role) -> list[Literal]:
-        return [literal for literal in self.literals if literal.word in self.spans[role].words]
+    def literals_in(self, side: Side) -> list[Literal]:
+        return [literal for literal in self.literals if literal.word in self.spans[side].words]
 
     def observation(self, knowledge: KnowledgeBase) -> list[Literal]:
         """Its literals in the axioms' own words, with repeated function words kept apart."""
@@ -121,7 +121,7 @@ def forms_of(sentences: Iterable[Marked], parser: Parser) -> Iterator[Form]:
 
 def _form_of(sentence: Marked, tokens: list[Token]) -> Form:
     literals, spans = literals_of(tokens), {}
-    for role, offsets in zip(Role, (sentence.source_span, sentence.target_span), strict=True):
+    for side, offsets in zip(Side, (sentence.source_span, sentence.target_span), strict=True):
         if offsets:
             inside = _overlapping(tokens, *offsets)
             if not any(literal.word in inside for literal in literals):  # the parser erred
@@ -130,7 +130,7 @@ def _form_of(sentence: Marked, tokens: list[Token]) -> Form:
                     for n in inside
                 ]
             words = frozenset(inside).intersection(literal.word for literal in literals)
-            spans[role] = Span(fold(sentence.text[slice(*offsets)]), words)
+            spans[side] = Span(fold(sentence.text[slice(*offsets)]), words)
     spoken = {each.word: tokens[each.word] for each in literals if each.word is not None}
     return Form(sentence.lang, spoken, literals, spans)
 

@@ -13,12 +13,12 @@ UNMEASURED_CONFIDENCE = 0.8
 Signature = tuple[str, int]
 
 
-class Role(StrEnum):
+class Side(StrEnum):
     SOURCE = "source"
     TARGET = "target"
 
 
-PREFIXES = {Role.SOURCE: "S#", Role.TARGET: "TS#"}
+PREFIXES = {Side.SOURCE: "S#", Side.TARGET: "TS#"}
 ROLE_PREFIX = "R#"
 
 
@@ -39,10 +39,10 @@ class Literal(NamedTuple):
         return fold_letters(self.predicate), len(self.terms)
 
     @property
-    def concept(self) -> tuple[Role, str] | None:
-        for role, prefix in PREFIXES.items():
+    def concept(self) -> tuple[Side, str] | None:
+        for side, prefix in PREFIXES.items():
             if self.predicate.startswith(prefix) and self.predicate != prefix:
-                return role, self.predicate.removeprefix(prefix).upper()
+                return side, self.predicate.removeprefix(prefix).upper()
         return None
 
     @property
@@ -69,7 +69,7 @@ class Axiom:
     id: int | None = None  # for the caller, to find it again in a proof
 
     @property
-    def concepts(self) -> list[tuple[Role, str]]:
+    def concepts(self) -> list[tuple[Side, str]]:
         return [literal.concept for literal in self.explanation if literal.concept]
 
     @property

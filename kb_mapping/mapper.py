@@ -13,7 +13,7 @@ from kb_mapping.forms import Form
 from kb_mapping.grounding import Graph
 from kb_mapping.knowledge import KnowledgeBase
 from kb_mapping.learning import fragment_of
-from kb_mapping.logic import Axiom, Origin, Role
+from kb_mapping.logic import Axiom, Origin, Side
 from kb_mapping.proposing import Proposer
 from kb_mapping.schemas import Casting, cast
 
@@ -77,7 +77,7 @@ class Mapper:
         return abduce(knowledge, form.observation(knowledge))
 
     def _mapping(
-        self, whole: Form, filtered: Form, found: Interpretation, proposed: dict[Role, Axiom]
+        self, whole: Form, filtered: Form, found: Interpretation, proposed: dict[Side, Axiom]
     ) -> Mapping:
         knowledge = self._knowledge_for(whole.lang)
         if proposed:
@@ -88,38 +88,38 @@ class Mapper:
 
     def _proposals(
         self, forms: Sequence[Form], found: Sequence[Interpretation]
-    ) -> list[dict[Role, Axiom]]:
-        proposals: list[dict[Role, Axiom]] = [{} for _ in forms]
+    ) -> list[dict[Side, Axiom]]:
+        proposals: list[dict[Side, Axiom]] = [{} for _ in forms]
         if self.proposer is None:
             return proposals
-        for role in Role:
+        for side in Side:
             places = [
                 place
                 for place, form in enumerate(forms)
-                if _is_uncovered(form, found[place], role)
-                and (form.lang, fragment_of(form, role)) not in self.vetoed
+                if _is_uncovered(form, found[place], side)
+                and (form.lang, fragment_of(form, side)) not in self.vetoed
             ]
-            axioms = self.proposer.propose([forms[place] for place in places], role)
+            axioms = self.proposer.propose([forms[place] for place in places], side)
             for place, axiom in zip(places, axioms, strict=True):
                 if axiom:
-                    proposals[place][role] = axiom
+                    proposals[place][side] = axiom
         return proposals
 
 
-def _is_uncovered(form: Form, interpretation: Interpretation, role: Role) -> bool:
+def _is_uncovered(form: Form, interpretation: Interpretation, side: Side) -> bool:
     """A learned axiom must explain just the span. What a person wrote stands for any part of it."""
-    words = form.spans[role].words if role in form.spans else frozenset()
+    words = form.spans[side].words if side in form.spans else frozenset()
     return bool(words) and not any(
         finding.axiom.origin == Origin.MANUAL or words == finding.node.words
-        for finding in findings_in(interpretation, form, role)
+        for finding in findings_in(interpretation, form, side)
     )
 
 
 def _with_proposals(
-    knowledge: KnowledgeBase, form: Form, plain: Interpretation, proposed: dict[Role, Axiom]
+    knowledge: KnowledgeBase, form: Form, plain: Interpretation, proposed: dict[Side, Axiom]
 ) -> Interpretation:
     """Each proposal has its span to itself, and the other words keep their axioms."""
-    taken = {word for role in proposed for word in form.spans[role].words}
+    taken = {word for side in proposed for word in form.spans[side].words}
     others = [n.literal for n in plain.nodes if not n.step and n.literal.word not in taken]
     theirs = [step.axiom for step in Graph(knowledge, others, DEPTH, math.inf).steps]
     observed = others + [literal for literal in form.literals if literal.word in taken]

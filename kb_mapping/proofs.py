@@ -4,7 +4,7 @@ from typing import Any
 
 from kb_mapping.extraction import Finding, findings_in
 from kb_mapping.grounding import Step
-from kb_mapping.logic import Role
+from kb_mapping.logic import Side
 from kb_mapping.mapper import Mapping
 from kb_mapping.schemas import Casting
 from kb_mapping.syntax import write_axiom
@@ -71,7 +71,7 @@ def _step(mapping: Mapping, step: Step) -> dict[str, Any]:
             {
                 "literal": str(node.literal),
                 "cost": node.cost,
-                "role": str(node.literal.concept[0]) if node.literal.concept else None,
+                "side": str(node.literal.concept[0]) if node.literal.concept else None,
                 "chosen": node in chosen,
             }
             for node in step.assumed
@@ -87,8 +87,8 @@ def _offsets(mapping: Mapping, words: frozenset[int]) -> list[list[int]]:
 def _explanation(mapping: Mapping) -> str:
     best, found = mapping.best, mapping.interpretation
     if best is None:
-        missing = [role for role in Role if not findings_in(found, mapping.form, role)]
-        lines = [f"No axiom leads to a {role} concept." for role in missing]
+        missing = [side for side in Side if not findings_in(found, mapping.form, side)]
+        lines = [f"No axiom leads to a {side} concept." for side in missing]
         lines = lines or ["The same words give the source and the target."]
     else:
         lines = [_reason(mapping, finding) for finding in (best.source, best.target)]
@@ -109,4 +109,4 @@ def _reason(mapping: Mapping, finding: Finding) -> str:
     axiom = finding.axiom
     words = _words(mapping, finding.node.words)
     basis = f" ({axiom.basis})" if axiom.basis else ""
-    return f"“{words}” gives the {finding.role} {finding.concept} by a {axiom.origin} axiom{basis}."
+    return f"“{words}” gives the {finding.side} {finding.concept} by a {axiom.origin} axiom{basis}."

@@ -13,7 +13,7 @@ from kb_mapping.extraction import Candidate
 from kb_mapping.forms import Form, tag_of
 from kb_mapping.grounding import Graph, Step
 from kb_mapping.knowledge import NOUN, UNTAGGED, KnowledgeBase
-from kb_mapping.logic import PREFIXES, ROLE_PREFIX, Axiom, Literal, Origin, Role
+from kb_mapping.logic import PREFIXES, ROLE_PREFIX, Axiom, Literal, Origin, Side
 from kb_mapping.relations import NEAR, filler_term, head_of, relation_to
 from kb_mapping.syntax import LEARNED_NAME
 
@@ -42,7 +42,7 @@ class Casting(NamedTuple):
 
 def fillings_of(form: Form, roles: Iterable[tuple[str, tuple[int, int]]]) -> list[Filling]:
     """`form` is the whole sentence's, and `roles` has each role's name and its filler's span."""
-    source = head_of(form, form.spans[Role.SOURCE].words) if Role.SOURCE in form.spans else None
+    source = head_of(form, form.spans[Side.SOURCE].words) if Side.SOURCE in form.spans else None
     by_words = defaultdict(list)
     for role, (start, end) in roles:
         inside = (n for n, token in form.tokens.items() if token.start < end and start < token.end)
@@ -50,7 +50,7 @@ def fillings_of(form: Form, roles: Iterable[tuple[str, tuple[int, int]]]) -> lis
     fillings = []
     for words, names in by_words.items():
         if source and (filler := head_of(form, words)):
-            is_target = Role.TARGET in form.spans and words == form.spans[Role.TARGET].words
+            is_target = Side.TARGET in form.spans and words == form.spans[Side.TARGET].words
             relation = relation_to(form, source, filler, is_target=is_target)
             fillings.append(Filling(source, relation, is_target, list(dict.fromkeys(names))))
     return fillings
@@ -59,7 +59,7 @@ def fillings_of(form: Form, roles: Iterable[tuple[str, tuple[int, int]]]) -> lis
 def patterns_of(filling: Filling, concepts: Sequence[str]) -> list[Pattern]:
     terms = ("e", *(f"z{place}" for place in range(1, len(filling.word.terms))))
     cues = [Literal(filling.word.predicate, terms)]
-    cues += [Literal(PREFIXES[Role.SOURCE] + concept, ("e",)) for concept in concepts]
+    cues += [Literal(PREFIXES[Side.SOURCE] + concept, ("e",)) for concept in concepts]
     relations = filter(None, (filling.relation, NEAR if filling.is_target else None))
     return [(cue, Literal(relation, ("e", "x"))) for relation in relations for cue in cues]
 
@@ -102,7 +102,7 @@ def cast(knowledge: KnowledgeBase, form: Form, pair: Candidate) -> list[Casting]
     source, target = head_of(form, source_words), head_of(form, target_words)
     if not (source and target and knowledge.axioms):
         return []
-    event, concept = source.terms[0], PREFIXES[Role.SOURCE] + pair.source.concept
+    event, concept = source.terms[0], PREFIXES[Side.SOURCE] + pair.source.concept
     fillers = _fillers(form, source_words) | {filler_term(target): target}
     cues = [Literal(concept, (event,)), Literal(NEAR, (event, filler_term(target)))]
     for term, filler in fillers.items():
@@ -112,7 +112,7 @@ def cast(knowledge: KnowledgeBase, form: Form, pair: Candidate) -> list[Casting]
     graph = Graph(knowledge, form.observation(knowledge) + cues, 1, math.inf)
     castings: dict[str, Casting] = {}
     for step in sorted(graph.steps, key=_rank):
-        sources = {name for role, name in step.axiom.concepts if role == Role.SOURCE}
+        sources = {name for side, name in step.axiom.concepts if side == Side.SOURCE}
         is_about_source = step.assumed[0].words & source_words and sources <= {pair.source.concept}
         for literal in (node.literal for node in step.assumed):
             player = fillers.get(literal.terms[0]) if literal.schema_role else None

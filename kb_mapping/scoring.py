@@ -7,7 +7,7 @@ from itertools import groupby
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
-from kb_mapping.logic import Role
+from kb_mapping.logic import Side
 from kb_mapping.mapper import Mapping
 from kb_mapping.spelling import name_key
 
@@ -17,16 +17,16 @@ MOST_CONFUSIONS, MOST_POINTS = 15, 200
 
 class Outcome(NamedTuple):
     lang: str
-    gold: Table[Role, Sequence[str]]
-    guess: dict[Role, str] | None  # the best pair, however unsure
+    gold: Table[Side, Sequence[str]]
+    guess: dict[Side, str] | None  # the best pair, however unsure
     confidence: float  # as the threshold sees it
     is_optimal: bool = True
 
     @classmethod
-    def of(cls, mapping: Mapping, gold: Table[Role, Sequence[str]]) -> "Outcome":
+    def of(cls, mapping: Mapping, gold: Table[Side, Sequence[str]]) -> "Outcome":
         if not (best := mapping.best):
             return cls(mapping.form.lang, gold, None, 0.0, mapping.interpretation.is_optimal)
-        guess = {Role.SOURCE: best.source.concept, Role.TARGET: best.target.concept}
+        guess = {Side.SOURCE: best.source.concept, Side.TARGET: best.target.concept}
         return cls(
             mapping.form.lang,
             gold,
@@ -35,8 +35,8 @@ class Outcome(NamedTuple):
             mapping.interpretation.is_optimal,
         )
 
-    def is_right(self, role: Role) -> bool:
-        return self.guess is not None and _is_among([self.guess[role]], self.gold[role])
+    def is_right(self, side: Side) -> bool:
+        return self.guess is not None and _is_among([self.guess[side]], self.gold[side])
 
 
 class Point(NamedTuple):
@@ -55,9 +55,9 @@ def score(outcomes: Sequence[Outcome], threshold: float) -> dict[str, Any]:
     answered = _answered(outcomes, threshold)
     scores: dict[str, Any] = {"items": len(outcomes), "answered": len(answered)}
     scores["cut_short"] = sum(not outcome.is_optimal for outcome in outcomes)
-    for role in Role:
-        right = sum(outcome.is_right(role) for outcome in answered)
-        scores[str(role)] = {
+    for side in Side:
+        right = sum(outcome.is_right(side) for outcome in answered)
+        scores[str(side)] = {
             "right": right,
             "precision": share(right, len(answered)),
             "recall": share(right, len(outcomes)),
@@ -89,14 +89,14 @@ def share(part: int, whole: int) -> dict[str, float] | None:
     return {"value": part / whole, "low": max(middle - half, 0), "high": min(middle + half, 1)}
 
 
-def curve(outcomes: Sequence[Outcome], role: Role) -> list[Point]:
+def curve(outcomes: Sequence[Outcome], side: Side) -> list[Point]:
     """A point for each threshold, the highest first."""
     points, answered, right = [], 0, 0
     ranked = sorted(_answered(outcomes, 0), key=lambda outcome: -outcome.confidence)
     for threshold, tied in groupby(ranked, key=lambda outcome: outcome.confidence):
         for outcome in tied:
             answered += 1
-            right += outcome.is_right(role)
+            right += outcome.is_right(side)
         points.append(Point(threshold, answered, right / answered, right / len(outcomes)))
     return points
 
@@ -107,14 +107,14 @@ def thinned(points: list[Point]) -> list[Point]:
 
 def confusions(outcomes: Sequence[Outcome], threshold: float) -> list[dict[str, Any]]:
     counts = Counter(
-        (str(role), " / ".join(sorted(outcome.gold[role])), outcome.guess[role])
+        (str(side), " / ".join(sorted(outcome.gold[side])), outcome.guess[side])
         for outcome in _answered(outcomes, threshold)
-        for role in Role
-        if outcome.guess and not outcome.is_right(role)
+        for side in Side
+        if outcome.guess and not outcome.is_right(side)
     )
     return [
-        {"role": role, "gold": gold, "answer": answer, "count": count}
-        for (role, gold, answer), count in counts.most_common(MOST_CONFUSIONS)
+        {"side": side, "gold": gold, "answer": answer, "count": count}
+        for (side, gold, answer), count in counts.most_common(MOST_CONFUSIONS)
     ]
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from kb_mapping.defaults import PRECISION, PURITY
 from kb_mapping.learning import Example, LearnedAxiom, axioms_in, learn_axioms
-from kb_mapping.logic import Role
+from kb_mapping.logic import Side
 from kb_mapping.mapper import Mapper
 from kb_mapping.proposing import Proposer
 from kb_mapping.scoring import Outcome, curve, score
@@ -58,7 +58,7 @@ def threshold_for(outcomes: Sequence[Outcome], precision: float) -> float | None
     """The lowest at which sources are this precise, if enough answers show one."""
     reaching = (
         point.threshold
-        for point in curve(outcomes, Role.SOURCE)
+        for point in curve(outcomes, Side.SOURCE)
         if point.precision >= precision and point.answered >= FEWEST_ANSWERS
     )
     return min(reaching, default=None)

@@ -63,9 +63,9 @@ def learn(
     learning = learn_knowledge(name, records, options, _text(parses), say_progress).learning or {}
     say("\n".join(renderings.learning_lines(learning)))
     if learning["validation"]["items"]:
-        for role, measure in renderings.MEASURES:
-            share = renderings.percent(learning["validation"][role][measure])
-            say(f"Cross-validated {role} {measure}: {share}")
+        for side, measure in renderings.MEASURES:
+            share = renderings.percent(learning["validation"][side][measure])
+            say(f"Cross-validated {side} {measure}: {share}")
 
 
 @kb.command("import")

@@ -59,4 +59,4 @@ def test_a_worker_learns_from_real_data_at_the_papers_level(install, real_data, 
         "target": {"precision": 0.98, "recall": 0.62},
     }
     assert row["items"] == 788
-    assert all(row[role][of]["value"] >= floors[role][of] for role in floors for of in floors[role])
+    assert all(row[side][of]["value"] >= floors[side][of] for side in floors for of in floors[side])

@@ -11,7 +11,7 @@ from sklearn.metrics import precision_recall_curve
 
 from kb_mapping import scoring, similarity, syntax, training
 from kb_mapping.learning import Example, learn_axioms
-from kb_mapping.logic import Role
+from kb_mapping.logic import Side
 from kb_mapping.mapper import Mapper
 from kb_mapping.proofs import describe
 from kb_mapping.proposing import Proposer
@@ -20,7 +20,7 @@ from tests.kb_mapping.sentences import form
 
 
 def example(pattern, source, target="POVERTY", lang="en"):
-    concepts = {Role.SOURCE: source.split(), Role.TARGET: target.split()}
+    concepts = {Side.SOURCE: source.split(), Side.TARGET: target.split()}
     return Example(sentence_key(pattern), form(pattern, lang).filtered(), concepts)
 
 
@@ -60,7 +60,7 @@ def test_the_purity_rule(agreeing, others, is_learned):
     assert ("pit-word" in axioms) == is_learned
 
 
-def test_a_fragment_takes_its_commoner_role_and_lone_prepositions_none():
+def test_a_fragment_takes_its_commoner_side_and_lone_prepositions_none():
     axioms = learned_from(
         [
             example("[tax] on {poverty}", "THEFT"),
@@ -68,8 +68,8 @@ def test_a_fragment_takes_its_commoner_role_and_lone_prepositions_none():
         ]
     )
     assert {fragment: axiom.concepts for fragment, axiom in axioms.items()} == {
-        "tax-word": [(Role.TARGET, "TAXATION")],
-        "poverty-word": [(Role.TARGET, "POVERTY")],
+        "tax-word": [(Side.TARGET, "TAXATION")],
+        "poverty-word": [(Side.TARGET, "POVERTY")],
     }
 
 
@@ -133,9 +133,9 @@ def test_inflections_and_spellings_find_their_axiom(lang, predicate, spellings):
 def test_a_threshold_silences_no_manual_axiom_and_names_match_in_any_spacing():
     axioms = "(B (=> (S#BodyOfWater e :0.9) (sea-nn e x))) (B (=> (TS#debt e :0.9) (debt-nn e x)))"
     mapper = Mapper(lambda lang: syntax.read(axioms).axioms, threshold=0.9)
-    gold = {Role.SOURCE: ["BODY_OF_WATER"], Role.TARGET: ["DEBT"]}
+    gold = {Side.SOURCE: ["BODY_OF_WATER"], Side.TARGET: ["DEBT"]}
     outcome = scoring.Outcome.of(next(mapper.map([form("a [sea] of {debt}")])), gold)
-    assert [scoring.score([outcome], 0.9)[role]["right"] for role in Role] == [1, 1]
+    assert [scoring.score([outcome], 0.9)[side]["right"] for side in Side] == [1, 1]
 
 
 def test_an_unseen_span_gets_a_proposed_axiom_that_survives_saving():
@@ -176,13 +176,13 @@ def test_the_regression_equals_scikit_learns_on_every_example(monkeypatch):
 @given(st.lists(st.tuples(st.booleans(), st.integers(1, 9)), min_size=1), st.integers(0, 3))
 def test_scores_equal_scikit_learns_and_scipys(answers, unanswered):
     answers = [(True, 5), *answers]
-    gold = dict.fromkeys(Role, ("A", "B"))
+    gold = dict.fromkeys(Side, ("A", "B"))
     outcomes = [scoring.Outcome("en", gold, None, 0)] * unanswered + [
-        scoring.Outcome("en", gold, {Role.SOURCE: "B" if right else "C", Role.TARGET: "A"}, n / 10)
+        scoring.Outcome("en", gold, {Side.SOURCE: "B" if right else "C", Side.TARGET: "A"}, n / 10)
         for right, n in answers
     ]
     precisions, recalls, _ = precision_recall_curve(*zip(*answers, strict=True))
-    points, right = scoring.curve(outcomes, Role.SOURCE)[::-1], sum(r for r, _ in answers)
+    points, right = scoring.curve(outcomes, Side.SOURCE)[::-1], sum(r for r, _ in answers)
     assert [point.precision for point in points] == pytest.approx(precisions[:-1])
     assert [point.recall for point in points] == pytest.approx(recalls[:-1] * right / len(outcomes))
     recall = scoring.score(outcomes, 0)["source"]["recall"]
@@ -191,9 +191,9 @@ def test_scores_equal_scikit_learns_and_scipys(answers, unanswered):
 
 
 def test_the_threshold_is_the_lowest_that_keeps_the_precision():
-    gold = dict.fromkeys(Role, ("A",))
+    gold = dict.fromkeys(Side, ("A",))
     answers = [("A", 0.9)] * 80 + [("B", 0.7)] * 15 + [("A", 0.5)] * 5 + [("B", 0.3)]
-    outcomes = [scoring.Outcome("en", gold, dict.fromkeys(Role, a), sure) for a, sure in answers]
+    outcomes = [scoring.Outcome("en", gold, dict.fromkeys(Side, a), sure) for a, sure in answers]
     assert [training.threshold_for(outcomes, p) for p in (0.8, 0.85, 0.9)] == [0.3, 0.5, 0.9]
 
 

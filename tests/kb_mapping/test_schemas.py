@@ -2,7 +2,7 @@ import pytest
 
 from kb_mapping import scoring, syntax, training
 from kb_mapping.learning import Example
-from kb_mapping.logic import Role
+from kb_mapping.logic import Side
 from kb_mapping.mapper import Mapper
 from kb_mapping.proofs import describe
 from kb_mapping.schemas import fillings_of
@@ -32,7 +32,7 @@ def mapper(request, english):
     ):
         whole = form(pattern, parser=english)
         fillings = fillings_of(whole, [(role, marked(pattern).target_span) for role in roles])
-        concepts = {Role.SOURCE: ["PHYSICAL_HARM"], Role.TARGET: ["DEMOCRACY"]}
+        concepts = {Side.SOURCE: ["PHYSICAL_HARM"], Side.TARGET: ["DEMOCRACY"]}
         examples.append(Example(sentence_key(pattern), whole.filtered(), concepts, fillings))
     return training.learn(examples, None).mapper
 

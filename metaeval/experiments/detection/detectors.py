@@ -7,15 +7,16 @@ import uuid
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
 
-from kb_mapping.detection.examples import Example, Settings, by_majority
+from kb_mapping.detection.examples import Example, Settings
 from kb_mapping.detection.lessons import lacks_literal_spans
 from kb_mapping.spelling import sentence_key
 from metaeval.errors import InputError
-from metaeval.experiments.detection.inputs import example_of
+from metaeval.experiments.detection.inputs import gold_examples
 from metaeval.experiments.detection.models import Detector
 from metaeval.experiments.errors import plain_errors
 from metaeval.experiments.extras import require_models
@@ -52,10 +53,13 @@ def train_detector(
     from kb_mapping.detection.scoring import measure
     from kb_mapping.detection.training import train
 
+    parent = _detector_in(settings.encoder)
+    inherited = learned_sentences(parent) if parent else set()
     tagger, used, held_out = train(examples, settings, _by_percents(progress))
-    spans = [example for example in held_out if example.span]
+    spans = [each for each in held_out if each.span and sentence_key(each.text) not in inherited]
     scores = tagger.score([(each.text, each.span) for each in spans if each.span])
     training = asdict(used) | {
+        "base_encoder": parent.training["base_encoder"] if parent else used.encoder,
         "examples": len(examples),
         "metaphors": sum(example.is_metaphor for example in examples),
         "held_out": len(held_out),
@@ -68,7 +72,13 @@ def train_detector(
     }
     progress(1, "")  # the last chance to cancel
     made = Detector(name=name.strip(), files=f"detectors/{uuid.uuid4().hex}", training=training)
-    return _store(made, tagger, sorted({sentence_key(example.text) for example in examples}))
+    return _store(made, tagger, sorted(inherited.union(sentence_key(e.text) for e in examples)))
+
+
+def _detector_in(encoder: str) -> Detector | None:
+    """Training can go on from a detector's folder, and then knows its sentences too."""
+    folder = Path(encoder).resolve()
+    return next((each for each in Detector.objects.all() if each.folder.resolve() == folder), None)
 
 
 @plain_errors()
@@ -97,12 +107,7 @@ def delete_detector(detector: Detector) -> None:
 
 
 def _usable(records: Sequence[Annotation], left_out: Counter[str]) -> list[Example]:
-    labelled = list(filter(None, map(example_of, records)))
-    if len(labelled) < len(records):
-        left_out["without a span that is judged metaphorical or literal"] += len(records) - len(
-            labelled
-        )
-    examples = by_majority(labelled, left_out)
+    examples = gold_examples(records, left_out)
     if not any(example.is_metaphor for example in examples):
         causes = left_out_lines(left_out)
         raise InputError(

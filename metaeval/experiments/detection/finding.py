@@ -1,5 +1,6 @@
 """From sentences to their metaphors and, with a knowledge base, on to targets and concepts."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import tee
@@ -16,7 +17,7 @@ from kb_mapping.detection.examples import (
 from kb_mapping.spelling import sentence_key
 from metaeval.errors import InputError
 from metaeval.experiments.detection.detectors import learned_sentences, load_tagger
-from metaeval.experiments.detection.inputs import example_of
+from metaeval.experiments.detection.inputs import gold_examples
 from metaeval.experiments.detection.models import Detector
 from metaeval.experiments.knowledge.models import Knowledge
 from metaeval.experiments.knowledge.sentences import Progress, no_progress
@@ -95,7 +96,7 @@ def tag_records(
 def _check_languages(detector: Detector, languages: set[str]) -> None:
     """A multilingual encoder carries over to other languages. This one would give noise."""
     foreign = sorted(languages - {"en", *detector.languages})
-    if foreign and detector.training["encoder"] == ENGLISH_ENCODER:
+    if foreign and detector.training["base_encoder"] == ENGLISH_ENCODER:
         raise InputError(
             f"'{detector}' reads English only, and some text is in '{foreign[0]}'. Train one on "
             f"that language too, or with the encoder {MULTILINGUAL_ENCODER}."
@@ -142,9 +143,10 @@ def _target_span(mapping: Mapping) -> Span:
 def evaluate(
     detector: Detector, records: Sequence[Annotation], scores: Sequence[float]
 ) -> dict[str, Any]:
-    """On the labelled spans, in sentences that the detector did not learn from."""
-    examples = zip(map(example_of, records), scores, strict=True)
-    labelled = [(example, score) for example, score in examples if example and example.span]
+    """On the labelled spans, each once, in sentences that the detector did not learn from."""
+    score_of = {(r.text, r.source_span): score for r, score in zip(records, scores, strict=True)}
+    examples = gold_examples(records, Counter())
+    labelled = [(each, score_of[each.text, each.span]) for each in examples if each.span]
     if not labelled:
         return {}
     from kb_mapping.detection.scoring import measure

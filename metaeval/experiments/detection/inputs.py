@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from kb_mapping.detection.examples import Example
-from metaeval.corpora.annotation.gold import gold_records
+from kb_mapping.detection.examples import Example, by_majority
+from metaeval.corpora.annotation.gold import gold_in_files, gold_records
 from metaeval.corpora.annotation.reading import file_records
 from metaeval.corpora.library import labels_of
 from metaeval.corpora.models import AnnotationSet, Corpus
@@ -34,6 +34,14 @@ def read_subjects(
     if not records:
         raise InputError("There are no sentences.")
     return records
+
+
+def gold_examples(records: Iterable[Annotation], left_out: Counter[str]) -> list[Example]:
+    """One for each span that is judged, with disputed and overruled answers left out."""
+    examples = list(map(example_of, gold_in_files(records, left_out)))
+    if unjudged := examples.count(None):
+        left_out["without a span that is judged metaphorical or literal"] += unjudged
+    return by_majority(filter(None, examples), left_out)
 
 
 def example_of(record: Annotation) -> Example | None:

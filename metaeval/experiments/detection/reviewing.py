@@ -57,15 +57,24 @@ def relearn(knowledge: Knowledge, annotation_set: AnnotationSet, progress: Progr
     answers = list(gold_records(annotation_set))
     if not answers:
         raise InputError(f"'{annotation_set}' has no answer that is agreed or settled yet.")
-    answered = {sentence_key(answer.text) for answer in answers}
+    answered = {sentence_key(answer.text) for answer in answers if _replaces_examples(answer)}
     earlier = [
         _record_of(each) for each in knowledge.examples.all() if each.sentence not in answered
     ]
+    replaced = knowledge.examples.count() - len(earlier)
+    progress(0, f"Earlier examples that the answers replace: {replaced:,}.")
     used = knowledge.learning or {}
     options = {each.name: used[each.name] for each in fields(LearningOptions) if each.name in used}
     return learn_knowledge(
         knowledge.name, earlier + answers, LearningOptions(**options), "", progress
     )
+
+
+def _replaces_examples(answer: Annotation) -> bool:
+    """A bare span, or one literal word, says nothing against a sentence's concepts."""
+    if answer.is_metaphor is False:
+        return answer.source_span is None
+    return bool(answer.source_span and answer.source_concepts)
 
 
 def _record_of(example: StoredExample) -> Annotation:

@@ -72,7 +72,7 @@ def row_of(knowledge: Knowledge, axiom: Axiom, lang: str, fragment: str = "") ->
         "lang": lang,
         **_columns(axiom),
         "is_off": False,
-        "role": str(axiom.concepts[0][0]) if fragment and axiom.concepts else "",
+        "side": str(axiom.concepts[0][0]) if fragment and axiom.concepts else "",
         "fragment": fragment,
     }
 
@@ -107,9 +107,9 @@ def examples_behind(stored: StoredAxiom) -> QuerySet[StoredExample]:
     examples = StoredExample.objects.filter(knowledge=stored.knowledge_id, lang=stored.lang)
     if not stored.fragment:
         return examples.none()
-    if not stored.role:
+    if not stored.side:
         return examples.filter(role_fragments__contains=f"\n{stored.fragment}\n")
-    return examples.filter(**{f"{stored.role}_fragment": stored.fragment})
+    return examples.filter(**{f"{stored.side}_fragment": stored.fragment})
 
 
 def in_use(knowledge: Knowledge, lang: str = "") -> QuerySet[StoredAxiom]:

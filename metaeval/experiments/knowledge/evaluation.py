@@ -6,7 +6,7 @@ from typing import Any
 
 from kb_mapping import scoring
 from kb_mapping.forms import Form
-from kb_mapping.logic import Origin, Role
+from kb_mapping.logic import Origin, Side
 from kb_mapping.mapper import Mapper
 from kb_mapping.spelling import sentence_key
 from metaeval.errors import InputError
@@ -53,7 +53,7 @@ def evaluate_knowledge(
         outcomes = list(map(scoring.Outcome.of, mappings, map(concepts_of, records)))
         variant = {"input": given, "axioms": kind}
         rows += [variant | row for row in _by_language(outcomes, mapper.threshold)]
-        points = scoring.thinned(scoring.curve(outcomes, Role.SOURCE))
+        points = scoring.thinned(scoring.curve(outcomes, Side.SOURCE))
         curves.append(variant | {"points": [point._asdict() for point in points]})
         if not done:
             confusions = scoring.confusions(outcomes, mapper.threshold)

@@ -14,7 +14,7 @@ from django.db import transaction
 from kb_mapping import training
 from kb_mapping.forms import Form
 from kb_mapping.learning import Example, fragment_of
-from kb_mapping.logic import Origin, Role
+from kb_mapping.logic import Origin, Side
 from kb_mapping.proposing import ANY_LANGUAGE, ENCODERS, Proposer
 from kb_mapping.schemas import fillings_of, fragment_of_pattern, patterns_of
 from kb_mapping.spelling import sentence_key
@@ -97,7 +97,7 @@ def _usable(
         identity = record.id, record.text, *spans.values(), *map(tuple, concepts.values())
         if record.is_metaphor is False:
             left_out["marked as no metaphor"] += 1
-        elif not any(spans[role] and concepts[role] for role in Role):
+        elif not any(spans[side] and concepts[side] for side in Side):
             left_out["without a span that has a concept"] += 1
         elif identity in seen:
             left_out["given twice"] += 1
@@ -150,11 +150,11 @@ def _store(
 
 
 def _example_row(record: Annotation, example: Example) -> dict[str, Any]:
-    labelled = example.labelled_roles()
-    fragments = {role: fragment_of(example.form, role) if role in labelled else "" for role in Role}
-    concepts = {str(role): names for role, names in example.concepts.items()}
+    labelled = example.labelled_sides()
+    fragments = {side: fragment_of(example.form, side) if side in labelled else "" for side in Side}
+    concepts = {str(side): names for side, names in example.concepts.items()}
     concepts["roles"] = sorted(role_names(record.roles))
-    sources = example.concepts[Role.SOURCE]
+    sources = example.concepts[Side.SOURCE]
     patterns = [pattern for each in example.fillings for pattern in patterns_of(each, sources)]
     return {
         "sentence": example.sentence,
@@ -164,5 +164,5 @@ def _example_row(record: Annotation, example: Example) -> dict[str, Any]:
         "concepts": sql.as_json(concepts),
         "roles": sql.as_json(record.roles),
         "role_fragments": "\n".join(["", *map(fragment_of_pattern, patterns), ""]),
-        **{f"{role}_fragment": fragment[:FRAGMENT_LENGTH] for role, fragment in fragments.items()},
+        **{f"{side}_fragment": fragment[:FRAGMENT_LENGTH] for side, fragment in fragments.items()},
     }

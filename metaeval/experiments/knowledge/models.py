@@ -33,7 +33,7 @@ class StoredAxiom(models.Model):
     is_off = models.BooleanField(default=False)
     search = models.TextField()  # its folded text, then its lemmas between blanks
     # Only if it was learned here: the span that it came from, and its examples' literals.
-    role = models.CharField(max_length=10, blank=True)
+    side = models.CharField(max_length=10, blank=True)
     fragment = models.CharField(max_length=FRAGMENT_LENGTH, blank=True)
 
     class Meta:
@@ -47,8 +47,8 @@ class StoredExample(models.Model):
     sentence = models.CharField(max_length=32)  # its `sentence_key`
     lang = models.CharField(max_length=3)
     text = models.TextField()
-    spans = models.JSONField()  # by role
-    concepts = models.JSONField()  # by role, and under "roles" its schema roles
+    spans = models.JSONField()  # by side
+    concepts = models.JSONField()  # by side, and under "roles" its schema roles
     roles = models.JSONField()  # as annotated, for relearning
     source_fragment = models.CharField(max_length=FRAGMENT_LENGTH, blank=True)
     target_fragment = models.CharField(max_length=FRAGMENT_LENGTH, blank=True)

@@ -61,7 +61,7 @@ def roles_line(roles: Mapping[str, Any]) -> str:
 
 def evaluation_text(result: Mapping[str, Any]) -> str:
     rows = [
-        [*(row[label] for label in LABELS), *(percent(row[role][of]) for role, of in MEASURES)]
+        [*(row[label] for label in LABELS), *(percent(row[side][of]) for side, of in MEASURES)]
         for row in result["rows"]
     ]
     header = [name.capitalize() for name in (*LABELS, *map(" ".join, MEASURES))]
@@ -80,7 +80,7 @@ def evaluation_csv(result: Mapping[str, Any]) -> str:
     writer = csv.writer(table := io.StringIO())
     writer.writerow([*LABELS, *(f"{r}_{of}{end}" for r, of in MEASURES for end in ends.values())])
     for row in result["rows"]:
-        shares = ((row[role][of] or {}).get(end) for role, of in MEASURES for end in ends)
+        shares = ((row[side][of] or {}).get(end) for side, of in MEASURES for end in ends)
         writer.writerow([*(as_text(str(row[label])) for label in LABELS), *shares])
     return table.getvalue()
 
@@ -104,10 +104,10 @@ def heat_map(pairs: Sequence[Sequence[Any]]) -> dict[str, Any]:
 
 
 def pieces(text: str, spans: Mapping[str, Iterable[Sequence[int] | None]]) -> list[tuple[str, str]]:
-    """The text cut at the spans' ends: each piece with its role, or none."""
-    marked = [(s[0], s[1], role) for role, its_spans in spans.items() for s in its_spans if s]
+    """The text cut at the spans' ends: each piece with its side, or none."""
+    marked = [(s[0], s[1], side) for side, its_spans in spans.items() for s in its_spans if s]
     cuts = sorted({0, len(text), *(offset for start, end, _ in marked for offset in (start, end))})
     return [
-        (text[left:right], next((role for start, end, role in marked if start <= left < end), ""))
+        (text[left:right], next((side for start, end, side in marked if start <= left < end), ""))
         for left, right in pairwise(cuts)
     ]

@@ -8,7 +8,7 @@ from typing import Any
 import regex
 
 from kb_mapping.forms import Form, forms_of
-from kb_mapping.logic import Role
+from kb_mapping.logic import Side
 from kb_mapping.parsing import Parser
 from metaeval.corpora.annotation.gold import complete_sets, gold_annotations
 from metaeval.corpora.library import texts_of
@@ -50,8 +50,8 @@ def _pipeline_for(lang: str) -> Any:
     return spacy.load(english_model() if lang == "en" else min(installed), exclude=["ner"])
 
 
-def concepts_of(record: Annotation) -> dict[Role, Sequence[str]]:
-    return {Role.SOURCE: record.source_concepts, Role.TARGET: record.target_concepts}
+def concepts_of(record: Annotation) -> dict[Side, Sequence[str]]:
+    return {Side.SOURCE: record.source_concepts, Side.TARGET: record.target_concepts}
 
 
 def target_roles_of(record: Annotation) -> list[str]:
@@ -63,8 +63,8 @@ def commonest_role(records: Iterable[Annotation]) -> str:
     return max(sorted(counts), key=counts.__getitem__, default="")
 
 
-def spans_of(record: Annotation) -> dict[Role, tuple[int, int] | None]:
-    return {Role.SOURCE: record.source_span, Role.TARGET: record.target_span}
+def spans_of(record: Annotation) -> dict[Side, tuple[int, int] | None]:
+    return {Side.SOURCE: record.source_span, Side.TARGET: record.target_span}
 
 
 def subject_named(name: str) -> AnnotationSet | Corpus:

@@ -7,7 +7,7 @@ from operator import or_
 from django.db.models import Q
 
 from kb_mapping.knowledge import lemmas_of
-from kb_mapping.logic import Role
+from kb_mapping.logic import Side
 from kb_mapping.spelling import fold
 from kb_mapping.tokens import joined_runs, spellings_of, unparsed_tokens
 from metaeval.experiments.knowledge.axioms import axiom_of, in_use
@@ -27,12 +27,12 @@ def suggest(
     if knowledge is None:
         return [], []
     return (
-        _concepts(knowledge, lang, Role.SOURCE, source_words),
-        _concepts(knowledge, lang, Role.TARGET, target_words),
+        _concepts(knowledge, lang, Side.SOURCE, source_words),
+        _concepts(knowledge, lang, Side.TARGET, target_words),
     )
 
 
-def _concepts(knowledge: Knowledge, lang: str, role: Role, words: str) -> list[str]:
+def _concepts(knowledge: Knowledge, lang: str, side: Side, words: str) -> list[str]:
     """Those of the axioms, the longest phrase first; then what the examples had."""
     tokens = unparsed_tokens(words, lang)[:MOST_WORDS]
     content = {s for t in tokens if not t.tag for s in spellings_of(t.text, t.lemma, lang)}
@@ -52,17 +52,17 @@ def _concepts(knowledge: Knowledge, lang: str, role: Role, words: str) -> list[s
     found = [
         concept
         for axiom in axioms
-        for its_role, concept in axiom.concepts
-        if its_role == role and fits([literal.predicate for literal in axiom.observed])
+        for its_side, concept in axiom.concepts
+        if its_side == side and fits([literal.predicate for literal in axiom.observed])
     ]
-    column = f"{role}_fragment"
+    column = f"{side}_fragment"
     near = reduce(or_, (Q(**{f"{column}__startswith": f"{spelling}-"}) for spelling in content))
     examples = knowledge.examples.filter(near, lang=lang).values_list(column, "concepts")
     counts = Counter(
         concept
         for fragment, concepts in examples[:MOST_ROWS]
         if fits(fragment.split())
-        for concept in concepts[role]
+        for concept in concepts[side]
     )
     found += [concept for concept, _ in counts.most_common()]
     return list(dict.fromkeys(found))[:MOST_SUGGESTED]

@@ -17,8 +17,8 @@ def complete_surveys() -> QuerySet[Survey]:
 
 def answers_in(survey: Survey, wanted: Mapping[str, str]) -> QuerySet[Mapped]:
     """With the `source` and `target` that are wanted, if any are."""
-    concepts = {role: wanted.get(role, "").replace("\0", "") for role in ("source", "target")}
-    return survey.answers.filter(**{role: name for role, name in concepts.items() if name})
+    concepts = {side: wanted.get(side, "").replace("\0", "") for side in ("source", "target")}
+    return survey.answers.filter(**{side: name for side, name in concepts.items() if name})
 
 
 def json_lines(survey: Survey) -> Iterator[str]:

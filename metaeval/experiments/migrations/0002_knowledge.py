@@ -98,7 +98,7 @@ class Migration(migrations.Migration):
                 ("basis", models.TextField(blank=True)),
                 ("is_off", models.BooleanField(default=False)),
                 ("search", models.TextField()),
-                ("role", models.CharField(blank=True, max_length=10)),
+                ("side", models.CharField(blank=True, max_length=10)),
                 ("fragment", models.CharField(blank=True, max_length=300)),
                 (
                     "knowledge",

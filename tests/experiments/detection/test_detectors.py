@@ -19,7 +19,7 @@ from metaeval.corpora.annotation.marks import Mark
 from metaeval.corpora.importing import import_corpus
 from metaeval.corpora.models import AnnotationSet
 from metaeval.experiments.detection import finding
-from metaeval.experiments.detection.inputs import example_of, read_subjects
+from metaeval.experiments.detection.inputs import example_of, gold_examples, read_subjects
 from metaeval.experiments.detection.models import Detector, Tagging
 from metaeval.experiments.detection.reviewing import relearn
 from metaeval.experiments.knowledge.learning import learn_knowledge
@@ -135,7 +135,7 @@ def test_a_typed_sentence_is_tagged(researcher, detector, knowledge):
 
 
 def test_an_english_detector_refuses_another_language(researcher):
-    training = {"encoder": "FacebookAI/roberta-base", "languages": {"en": 1}}
+    training = {"base_encoder": "FacebookAI/roberta-base", "languages": {"en": 1}}
     english = Detector.objects.create(name="d", training=training)
     reply = researcher.post(f"/api/detectors/{english.pk}/try/", {"text": "яма", "lang": "ru"})
     assert "reads English only, and some text is in 'ru'" in reply.json()["detail"]
@@ -290,3 +290,37 @@ def test_runs_from_before_detectors_survive_the_upgrade(transactional_db, resear
         MigrationExecutor(connection).migrate(latest)
     assert [run["name"] for run in researcher.get("/api/runs/").json()["results"]] == ["r"]
     assert researcher.get("/api/detectors/").json()["count"] == 0
+
+
+def test_overruled_and_repeated_labels_count_for_nothing(detector):
+    def label(text, who="", **more):
+        return Annotation("1", "es", text, (0, 4), is_metaphor=True, annotator=who, **more)
+
+    overruled = [label("pozo uno", "x"), label("pozo uno", "y")]
+    overruled.append(Annotation("1", "es", "pozo uno", is_metaphor=False, is_settlement=True))
+    records = [*overruled, label("pozo dos"), label("pozo dos")]
+    found = [(each.text, each.span, each.is_metaphor) for each in gold_examples(records, Counter())]
+    assert found == [("pozo dos", (0, 4), True), ("pozo uno", None, False)]
+    once = finding.evaluate(detector, records[-1:], [0.9])
+    assert finding.evaluate(detector, records, [0.9] * 5) == once
+
+
+def test_a_detector_that_goes_on_from_another_is_not_scored_on_its_sentences(detector, tmp_path):
+    line = {"lang": "es", "text": "otro pozo", "source_span": [5, 9], "is_metaphor": True}
+    (tmp_path / "new.jsonl").write_text(json.dumps(line))
+    (tmp_path / "old.jsonl").write_text(LABELLED)
+    run("train", "child", tmp_path / "new.jsonl", "--encoder", detector.folder, "--epochs", 1)
+    child = Detector.objects.get(name="child")
+    records = read_subjects([tmp_path / "old.jsonl"], "", "utf-8", Counter())
+    assert not finding.evaluate(child, records, [0.5] * len(records))["rows"]
+    assert child.training["base_encoder"] == detector.training["encoder"]
+
+
+def test_an_answer_without_concepts_replaces_no_example(knowledge):
+    bare = [
+        Annotation(str(each.pk), "es", each.text, tuple(each.spans["source"]), is_metaphor=True)
+        for each in knowledge.examples.all()
+    ]
+    add_sentences(AnnotationSet(name="bare"), bare)
+    relearned = relearn(knowledge, AnnotationSet.objects.get(name="bare"), no_progress)
+    assert relearned.examples.count() == len(TRAINING)

@@ -153,7 +153,7 @@ def test_evaluation_leaves_out_learned_sentences_and_scores_each_kind(researcher
     job = finished(researcher.post(route, {"annotation_set": sets["test"]}))
     assert job.result["left_out"] == {"in sentences that were learned from": 1}
     assert job.result["confusions"] == [
-        {"role": "source", "gold": "STRUGGLE", "answer": "WAR", "count": 1}
+        {"side": "source", "gold": "STRUGGLE", "answer": "WAR", "count": 1}
     ]
     table = csv.DictReader(io.StringIO(researcher.get(f"{job.page}csv/").getvalue().decode()))
     columns = ("axioms", "answered", "source_precision", "source_recall", "target_recall")

@@ -354,11 +354,10 @@ def test_a_crowd_of_100_ends_with_five_raters_an_item_and_a_right_pay_list(proli
         person, turns = chance.choice(people[:8]), turns + 1
         if next(person, "over") == "over":
             people.remove(person)
-        if turns % 40 == 0:
+        if turns % 40 == 0 or not people:
             while gone:
                 prolific.set_status(*gone.pop())
             sync(study)
-    assert not gone
     study.raters.update(seconds=1080)  # 18 minutes, so 1.80 at the minimum
     assess(study)
     assert sync(study).status == "PAUSED"

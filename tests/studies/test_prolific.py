@@ -349,15 +349,17 @@ def test_a_crowd_of_100_ends_with_five_raters_an_item_and_a_right_pay_list(proli
         else:
             prolific.come_back(name, rater.way_back)
 
-    people, turns = [take_part(name) for name in crowd], 0
-    while people:
-        person, turns = chance.choice(people[:8]), turns + 1
-        if next(person, "over") == "over":
-            people.remove(person)
-        if turns % 40 == 0 or not people:
-            while gone:
-                prolific.set_status(*gone.pop())
-            sync(study)
+    # The last twenty come after a sync, or a late leaver's place could find nobody to take it.
+    for wave in (crowd[:80], crowd[80:]):
+        people, turns = [take_part(name) for name in wave], 0
+        while people:
+            person, turns = chance.choice(people[:8]), turns + 1
+            if next(person, "over") == "over":
+                people.remove(person)
+            if turns % 40 == 0 or not people:
+                while gone:
+                    prolific.set_status(*gone.pop())
+                sync(study)
     study.raters.update(seconds=1080)  # 18 minutes, so 1.80 at the minimum
     assess(study)
     assert sync(study).status == "PAUSED"

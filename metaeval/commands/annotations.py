@@ -8,7 +8,7 @@ from typing import IO, TYPE_CHECKING, Any
 
 import click
 
-from metaeval.commands.files import EXISTING_FILE, destination, output_option
+from metaeval.commands.files import EXISTING_FILE, destination, encoding_option, output_option
 from metaeval.commands.startup import start_django
 from metaeval.errors import InputError
 
@@ -31,7 +31,7 @@ def annotations() -> None:
 @click.argument("name")
 @click.argument("files", nargs=-1, type=EXISTING_FILE)
 @click.option("--lang", default="", help="For sentences that name none and are not English.")
-@click.option("--encoding", default="utf-8", show_default=True)
+@encoding_option
 @click.option("--text-only", is_flag=True, help="Leave the labels out, to annotate afresh.")
 @click.option("--corpus", help="Take an imported corpus's sentences, in place of FILES.")
 @click.option("--containing", default="", help="Words that the corpus's sentences must hold.")

@@ -5,15 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from metaeval.commands.files import EXISTING_FILE, destination, output_option
+from metaeval.commands.files import EXISTING_FILE, destination, encoding_option, output_option
 from metaeval.commands.startup import start_django
 from metaeval.errors import InputError
 
 if TYPE_CHECKING:
     from metaeval.corpora.models import Corpus
     from metaeval.experiments.results import Output
-
-encoding_option = click.option("--encoding", default="utf-8", show_default=True)
 
 
 @click.group()

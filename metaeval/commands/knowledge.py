@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from metaeval.commands.files import EXISTING_FILE, destination, output_option
-from metaeval.commands.generation import encoding_option, say, say_progress
+from metaeval.commands.files import EXISTING_FILE, destination, encoding_option, output_option
+from metaeval.commands.generation import say, say_progress
 from metaeval.commands.startup import start_django
 from metaeval.errors import InputError
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from metaeval.commands.files import EXISTING_FILE, output_option
+from metaeval.commands.files import EXISTING_FILE, encoding_option, output_option
 from metaeval.commands.studies import find_study, study
 from metaeval.errors import InputError
 from metaeval.reports.renderings import FORMATS, render
@@ -78,7 +78,7 @@ def report(
     help="Match a column: item, system, rater, criterion, score or text. "
     "For a wide table, repeat criteria=NAME, systems=NAME or raters=NAME.",
 )
-@click.option("--encoding", default="utf-8", show_default=True)
+@encoding_option
 @click.option("--scale", type=(float, float), metavar="LOW HIGH", help="Refuses other scores.")
 @click.option("--exclude", multiple=True, metavar="RATER", help="Report with and without them.")
 @click.option("--primary-criterion", help="The others are then exploratory.")

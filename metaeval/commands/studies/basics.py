@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from metaeval.commands.files import EXISTING_FILE, destination, output_option
+from metaeval.commands.files import EXISTING_FILE, destination, encoding_option, output_option
 from metaeval.commands.startup import start_django
 from metaeval.errors import InputError
 
@@ -36,12 +36,11 @@ def import_options(command: Callable[..., None]) -> Callable[..., None]:
         help="Match a column: item, system, text, prompt or verb. "
         "With one column per system, repeat systems=NAME.",
     )
-    encoding = click.option("--encoding", default="utf-8", show_default=True)
     language = click.option("--language", default="en", show_default=True, help="Of the texts.")
     keep_form = click.option(
         "--keep-form", is_flag=True, help="Show casing and spacing even if they reveal a system."
     )
-    return column(encoding(language(keep_form(command))))
+    return column(encoding_option(language(keep_form(command))))
 
 
 def plan_options(command: Callable[..., None]) -> Callable[..., None]:

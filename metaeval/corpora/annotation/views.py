@@ -31,6 +31,7 @@ from metaeval.corpora.annotation.outcomes import gold_marks, opinions_of, shared
 from metaeval.corpora.annotation.serializers import metaphors_of
 from metaeval.corpora.models import AnnotationSet, Claim, ClaimState, PassageState
 from metaeval.errors import InputError
+from metaeval.forms import errors_on
 from metaeval.jobs.views import follow
 from metaeval.paging import page_of
 
@@ -43,13 +44,10 @@ def _set(set_id: int) -> AnnotationSet:
 
 def _submit(form: forms.Form, operation: Callable[..., Any], *arguments: Any) -> Any:
     """What the operation returns; or None, and the form holds what is wrong."""
-    if not form.is_valid():
-        return None
-    try:
-        return operation(*arguments, **form.cleaned_data)
-    except InputError as error:
-        form.add_error(None, str(error))
-        return None
+    if form.is_valid():
+        with errors_on(form):
+            return operation(*arguments, **form.cleaned_data)
+    return None
 
 
 def set_list(request: HttpRequest) -> HttpResponse:

@@ -86,8 +86,8 @@ def change_axiom(
 ) -> StoredAxiom:
     """An edited axiom is manual from then on. Learning again keeps it, and one that is off."""
     changes = {} if is_off is None else {"is_off": is_off}
-    if text is not None and _columns(_written(text)) != _columns(_written(stored.text)):
-        changes |= _columns(_written(text))
+    if text is not None and (edited := _columns(_written(text))) != _columns(_written(stored.text)):
+        changes |= edited
     if changes and not StoredAxiom.objects.filter(pk=stored.pk).update(**changes):
         raise InputError("The knowledge base was learned again meanwhile. Find the axiom anew.")
     stored.refresh_from_db()

@@ -44,11 +44,16 @@ def evaluate_knowledge(
     proposer = proposer_of(knowledge)
     present = set(in_use(knowledge).order_by().values_list("origin", flat=True).distinct())
     present |= {Origin.LEARNED} if proposer or not present else set()
-    variants = list(product(inputs, (kind for kind in KINDS if KINDS[kind] <= present)))
+    mappers = {
+        kind: mapper_of(knowledge, None if kind == "manual" else proposer, origins)
+        for kind, origins in KINDS.items()
+        if origins <= present
+    }
+    variants = list(product(inputs, mappers))
     rows, curves, confusions, roles = [], [], [], None
     for done, (given, kind) in enumerate(variants):
         progress(0.5 + done / len(variants) / 2, f"Mapping: {given}, {kind} axioms.")
-        mapper = mapper_of(knowledge, None if kind == "manual" else proposer, KINDS[kind])
+        mapper = mappers[kind]
         mappings = mapper.map(inputs[given])
         outcomes = list(map(scoring.Outcome.of, mappings, map(concepts_of, records)))
         variant = {"input": given, "axioms": kind}

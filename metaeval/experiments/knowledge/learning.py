@@ -29,6 +29,7 @@ from metaeval.experiments.knowledge.models import (
     StoredExample,
 )
 from metaeval.experiments.knowledge.options import LearningOptions
+from metaeval.experiments.knowledge.renderings import left_out_lines
 from metaeval.experiments.knowledge.sentences import (
     Progress,
     commonest_role,
@@ -109,8 +110,8 @@ def _usable(
         if len(usable) > MAX_EXAMPLES:
             raise InputError(f"A knowledge base learns from {MAX_EXAMPLES:,} examples at most.")
     if not usable:
-        causes = "".join(f" Left out, {cause}: {count:,}." for cause, count in left_out.items())
-        raise InputError(f"There is no metaphor with a span and a concept to learn from.{causes}")
+        problem = "There is no metaphor with a span and a concept to learn from."
+        raise InputError(" ".join([problem, *left_out_lines(left_out)]))
     return sorted(usable, key=lambda record: record.lang), left_out
 
 

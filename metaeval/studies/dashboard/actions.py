@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST
 
 from metaeval.errors import InputError
 from metaeval.formats.sources import Source
+from metaeval.forms import errors_on
 from metaeval.studies import editing
 from metaeval.studies.models import Study
 from metaeval.studies.uploads import source_of
@@ -45,13 +46,11 @@ def button(page: str) -> Callable[[Action], Callable[..., HttpResponse]]:
 
 def save(request: HttpRequest, study: Study, form: forms.Form, what: str, /, **fields: Any) -> bool:
     """Returns whether the study was changed. If not, the form says why."""
-    try:
+    with errors_on(form):
         editing.update_study(study, **fields)
-    except InputError as error:
-        form.add_error(None, str(error))
-        return False
-    messages.success(request, f"The {what} saved.")
-    return True
+        messages.success(request, f"The {what} saved.")
+        return True
+    return False
 
 
 def posted_source(request: HttpRequest) -> Source:
